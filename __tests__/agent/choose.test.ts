@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { chooseAgents } from '../../src/agent/choose.js';
-import { DEFAULT_SETTINGS } from '../../src/engine/settings.js';
+import { DEFAULT_SETTINGS } from '../../src/options/settings.js';
 import { Project } from '../support/project.js';
 
 function choices(installed, settings, env = {}) {

@@ -8,7 +8,7 @@ import { checkAgent } from '../../src/agent/check.js';
 import { usualAgent } from '../../src/agent/choose.js';
 import { ensureAgents } from '../../src/agent/install.js';
 import { CLIS } from '../../src/agent/known.js';
-import { DEFAULT_SETTINGS } from '../../src/engine/settings.js';
+import { DEFAULT_SETTINGS } from '../../src/options/settings.js';
 import { Project } from '../support/project.js';
 
 const npm = realpathSync(execFileSync('sh', ['-c', 'command -v npm'], { encoding: 'utf8' }).trim());

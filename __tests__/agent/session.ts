@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { chooseAgents } from '../../src/agent/choose.js';
-import { DEFAULT_SETTINGS } from '../../src/engine/settings.js';
+import { DEFAULT_SETTINGS } from '../../src/options/settings.js';
 import { launcher } from '../../src/process/launch.js';
 import { Redactor, secretsIn } from '../../src/process/redactor.js';
 

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { programsOf } from '../../src/catalog/bundle.js';
-import { pattern, shelves } from './shelves.js';
+import { pattern, shelves } from './sources.js';
 
 test('each tier shadows the one below it', () => {
   const { project, globalDirectory, catalog } = shelves();

@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { parseDuration, parseOptions, readConfig } from '../../src/catalog/config.js';
+import { readConfig } from '../../src/catalog/config.js';
+import { parseDuration, parseOptions } from '../../src/options/parse.js';
 import { Project } from '../support/project.js';
 
 const project = new Project();

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync, utimesSync } from 'node:fs
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { refreshMirror, resetMirror } from '../../src/catalog/mirror.js';
-import { pattern, shelves } from './shelves.js';
+import { pattern, shelves } from './sources.js';
 
 const REVIEW = 'agent-prompts/review.md';
 const BUILD = 'patterns/build.toml';

@@ -2,7 +2,8 @@ import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { programsOf } from '../../src/catalog/bundle.js';
 import { Catalog } from '../../src/catalog/catalog.js';
-import { advance, begin, fold, pendingEffects } from '../../src/engine/engine.js';
+import { advance, begin, pendingEffects } from '../../src/engine/engine.js';
+import { replay } from '../../src/engine/replay.js';
 import { agent, call, command, gate, patternFile, verdict } from '../support/pattern.js';
 import { packageRoot } from '../support/project.js';
 import { play, startedEvent } from './world.js';
@@ -49,7 +50,7 @@ describe.each([
     property(3, (seed) => {
       const whole = play(context, begin(context, started), seed, { until: 80 });
       for (let cut = 0; cut <= whole.events.length; cut++) {
-        const state = fold(context, [started, ...whole.events.slice(0, cut)]);
+        const state = replay(context, [started, ...whole.events.slice(0, cut)], 'run');
         const rest = play(context, state, seed, { from: cut, until: 80 });
         expect(JSON.stringify(rest)).toBe(JSON.stringify({ events: whole.events.slice(cut), state: whole.state }));
       }

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { advance, pendingEffects } from '../../src/engine/engine.js';
-import { DEFAULT_SETTINGS } from '../../src/engine/settings.js';
+import { DEFAULT_SETTINGS } from '../../src/options/settings.js';
 
 export function startedEvent(program, parameters = {}) {
   const declared = program.patterns[program.header.entry].parameters;

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { nearDeadline } from '../../src/github/interrupter.js';
+import { nearDeadline } from '../../src/github/job/interrupter.js';
 
 const MINUTE = 60_000;
 

@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
-import { DEFAULT_SETTINGS } from '../../src/engine/settings.js';
+import { DEFAULT_SETTINGS } from '../../src/options/settings.js';
 import { stopCard } from '../../src/report/card.js';
-import { formatDuration, formatMoney } from '../../src/report/format.js';
 import { summaryOf } from '../../src/report/summary.js';
+import { formatDuration, formatMoney } from '../../src/text/format.js';
 import { RUN, Story } from '../support/story.js';
 
 const COMMIT = '1'.repeat(40);

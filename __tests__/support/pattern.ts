@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { stringify } from 'smol-toml';
-import { BREAKABLE_GATE } from './scripted-agent.js';
 import { Project } from './project.js';
+import { BREAKABLE_GATE } from './scripted-agent.js';
 
 /** A pattern file whose entry is `main`. A pattern is its list of steps, or a table with `parameters` and `steps`. */
 export function patternFile(patterns, header = {}) {

@@ -1,6 +1,6 @@
-import { LEDGER_FORMAT } from '../../src/engine/events.js';
-import { DEFAULT_SETTINGS } from '../../src/engine/settings.js';
-import { extendView, viewOf } from '../../src/report/view.js';
+import { LEDGER_FORMAT } from '../../src/ledger/format.js';
+import { extendView, viewOf } from '../../src/ledger/view.js';
+import { DEFAULT_SETTINGS } from '../../src/options/settings.js';
 
 export const RUN = 'search-1a2b3c4d';
 

@@ -1,8 +1,9 @@
-import { parseDuration, parseOptions } from '../catalog/config.js';
-import type { Settings } from '../engine/settings.js';
-import type { CheckoutOptions } from '../github/checkout.js';
+import { MODEL_INPUTS, variableOfInput } from '../agent/environment.js';
+import type { CheckoutOptions } from '../git/job-checkout.js';
 import type { App } from '../github/credentials.js';
-import { PUSH_INTERVAL_MS } from '../github/delivery.js';
+import { PUSH_INTERVAL_MS } from '../github/sync/delivery.js';
+import { parseDuration, parseOptions } from '../options/parse.js';
+import type { Settings } from '../options/settings.js';
 import { Refusal } from '../pattern/refusal.js';
 import type { Environment } from '../process/child.js';
 
@@ -36,7 +37,6 @@ export interface Inputs {
 }
 
 const SOURCES = ['plan', 'until', 'map'] as const;
-const MODEL_KEYS = ['anthropic-api-key', 'claude-code-oauth-token', 'openai-api-key'];
 
 export function readInputs(env: Environment): Inputs {
   const given = givenInputs(env);
@@ -66,7 +66,7 @@ export function readInputs(env: Environment): Inputs {
     },
     agentVersion: given['agent-version'],
     modelKeys: Object.fromEntries(
-      MODEL_KEYS.flatMap((name) => (given[name] ? [[name.toUpperCase().replaceAll('-', '_'), given[name]]] : [])),
+      MODEL_INPUTS.flatMap((name) => (given[name] ? [[variableOfInput(name), given[name]]] : [])),
     ),
     jobTimeoutMs: parseDuration(given['job-timeout'] ?? '330m', 'The `job-timeout` input'),
     maxJobs: maxJobsOf(given['max-jobs'] ?? '10'),

@@ -1,8 +1,9 @@
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import * as core from '@actions/core';
-import type { Ending } from '../github/job-files.js';
-import { RemoteError, refusalOf } from '../github/remote-error.js';
+import { RemoteError } from '../git/remote-error.js';
+import type { StepResult } from '../github/job/job-files.js';
+import { refusalOf } from '../github/sync/push-advice.js';
 import { Refusal } from '../pattern/refusal.js';
 import { Redactor, secretsIn } from '../process/redactor.js';
 import { fail, say } from './log.js';
@@ -23,7 +24,7 @@ try {
 // A request that was given up on must not hold the job.
 process.stdout.write('', () => process.exit());
 
-function conclude({ status, message, fails, outputs }: Ending): void {
+function conclude({ status, message, fails, outputs }: StepResult): void {
   for (const [name, value] of Object.entries({ status, branches: '[]', ...outputs })) core.setOutput(name, value ?? '');
   if (fails) fail(redactor.redact(message), 1);
   else say(redactor.redact(message));

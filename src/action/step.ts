@@ -1,24 +1,24 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import * as core from '@actions/core';
-import { jobIdentity } from '../github/claim.js';
-import { type Ending, type JobRecord, readJobRecord, writeJobRecord } from '../github/job-files.js';
-import { readRunner, type Runner } from '../github/runner.js';
+import { type JobRecord, readJobRecord, type StepResult, writeJobRecord } from '../github/job/job-files.js';
+import { readRunner, type Runner } from '../github/job/runner.js';
+import { jobIdentity } from '../github/sync/claim.js';
 import { type Trigger, triggerOf } from '../github/trigger/event.js';
-import { obey } from './commands.js';
-import { skipped } from './ending.js';
 import { type Inputs, readInputs } from './inputs.js';
-import { openWorkspace, type Process, signIn, type Step } from './job.js';
-import { runIssue } from './label.js';
-import { runInputs } from './requests.js';
-import { afterGate } from './take-up.js';
+import { openWorkspace, type Process, signIn, type Step } from './job/job.js';
+import { skipped } from './job/result.js';
+import { afterGate } from './job/runs.js';
+import { runCommand } from './triggers/commands.js';
+import { runInputs } from './triggers/dispatch.js';
+import { runIssue } from './triggers/label.js';
 
 /** One use of the action. With gates as steps a job has several, and only the first reads the event. */
-export async function runStep(process: Process): Promise<Ending> {
+export async function runStep(process: Process): Promise<StepResult> {
   const runner = readRunner(process.env);
   const inputs = readInputs(process.env);
   const earlier = inputs.gatesAsSteps ? readJobRecord(runner) : undefined;
-  if (earlier?.ending) return earlier.ending;
+  if (earlier?.result) return earlier.result;
 
   const record = earlier ?? newRecord(runner, inputs);
   const step = { ...process, runner, inputs, record };
@@ -27,16 +27,16 @@ export async function runStep(process: Process): Promise<Ending> {
   core.exportVariable('GANTRY_NEXT', 'none');
   core.exportVariable('GANTRY_GATE', '');
   try {
-    const ending = await act(step);
-    if (!ending.gateFollows) writeJobRecord(runner, { ...record, ending });
-    return ending;
+    const result = await act(step);
+    if (!result.gateFollows) writeJobRecord(runner, { ...record, result });
+    return result;
   } catch (error) {
-    writeJobRecord(runner, { ...record, ending: skipped('An earlier Gantry step of this job failed, and says why.') });
+    writeJobRecord(runner, { ...record, result: skipped('An earlier Gantry step of this job failed, and says why.') });
     throw error;
   }
 }
 
-async function act(step: Step): Promise<Ending> {
+async function act(step: Step): Promise<StepResult> {
   const { handed } = step.record;
   if (handed) return afterGate(await openWorkspace(await signIn(step)), handed);
 
@@ -45,11 +45,11 @@ async function act(step: Step): Promise<Ending> {
     case 'none':
       return skipped(trigger.why);
     case 'inputs':
-      return runInputs(await signIn(step));
+      return runInputs(await signIn(step), trigger);
     case 'label':
       return runIssue(await signIn(step), trigger);
     case 'comment':
-      return obey(await signIn(step), trigger);
+      return runCommand(await signIn(step), trigger);
   }
 }
 

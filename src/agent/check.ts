@@ -1,5 +1,5 @@
 import { execa } from 'execa';
-import type { AgentName } from '../engine/settings.js';
+import type { AgentName } from '../options/values.js';
 import type { Environment } from '../process/child.js';
 import { childEnvironment } from '../process/environment.js';
 import { locate } from '../process/locate.js';
@@ -19,7 +19,7 @@ export async function checkAgent(name: AgentName, env: Environment): Promise<Age
   const program = locate(name, env);
   if (!program) return { problem: `${name} is not installed. Install it: ${installCommand(name)}` };
 
-  const options = { env: childEnvironment(env, 'agent', []), extendEnv: false, stdin: 'ignore' } as const;
+  const options = { env: childEnvironment(env, []), extendEnv: false, stdin: 'ignore' } as const;
   const ask = execa({ ...options, all: true, reject: false, timeout: 60_000 });
 
   const answer = await ask(program, ['--version']);

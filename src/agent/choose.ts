@@ -1,4 +1,5 @@
-import { AGENT_NAMES, type AgentName, type Settings } from '../engine/settings.js';
+import type { Settings } from '../options/settings.js';
+import { AGENT_NAMES, type AgentName } from '../options/values.js';
 import { Refusal } from '../pattern/refusal.js';
 import type { Environment } from '../process/child.js';
 import { locate } from '../process/locate.js';

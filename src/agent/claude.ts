@@ -14,7 +14,16 @@ export const claude: AgentCli = {
     'CLAUDE_CODE_USE_VERTEX',
     'CLAUDE_CODE_USE_FOUNDRY',
   ],
+  secrets: [
+    'ANTHROPIC_API_KEY',
+    'CLAUDE_CODE_OAUTH_TOKEN',
+    'ANTHROPIC_AUTH_TOKEN',
+    'ANTHROPIC_FOUNDRY_API_KEY',
+    'AWS_BEARER_TOKEN_BEDROCK',
+  ],
   inputs: ['anthropic-api-key', 'claude-code-oauth-token'],
+  homeVariables: ['CLAUDE_CONFIG_DIR'],
+  settingsFiles: ['.claude/settings.json'],
   login: { command: 'claude auth login', status: ['auth', 'status'], signedIn: /"loggedIn": *true/ },
   conversationGone: /No conversation found|valid session ID/,
   // After SIGINT it still reports what the session cost. After SIGTERM it does not.

@@ -1,12 +1,13 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { execa } from 'execa';
-import { AGENT_NAMES, type AgentName, type Settings } from '../engine/settings.js';
+import type { Settings } from '../options/settings.js';
+import { AGENT_NAMES, type AgentName } from '../options/values.js';
 import { Refusal } from '../pattern/refusal.js';
 import type { Environment } from '../process/child.js';
-import { childEnvironment, isModelKey } from '../process/environment.js';
 import { locate } from '../process/locate.js';
 import { checkAgent, keyOf } from './check.js';
+import { MODEL_INPUTS, MODEL_SECRETS, projectEnvironment } from './environment.js';
 import { CLIS } from './known.js';
 
 export interface InstallOptions {
@@ -40,7 +41,7 @@ export async function ensureAgents(
 
 /** A key has no white space, so a line break in one came with the pasting. */
 function withCleanKeys(env: Environment): Environment {
-  const isKey = (name: string): boolean => isModelKey(name) && /_(KEY|TOKEN)$/.test(name);
+  const isKey = (name: string): boolean => MODEL_SECRETS.includes(name) && /_(KEY|TOKEN)$/.test(name);
   return Object.fromEntries(
     Object.entries(env).map(([name, value]) => [name, isKey(name) ? value?.replace(/\s/g, '') : value]),
   );
@@ -51,7 +52,7 @@ function agentByKey(env: Environment): AgentName {
   const isInstalled = (name: AgentName): boolean => locate(name, env) !== undefined;
   const name = withKey.find(isInstalled) ?? withKey[0] ?? AGENT_NAMES.find(isInstalled);
   if (name) return name;
-  throw noKey('No agent has a key', [...CLIS.claude.inputs, ...CLIS.codex.inputs]);
+  throw noKey('No agent has a key', MODEL_INPUTS);
 }
 
 /** A self-hosted runner may be signed in instead. */
@@ -107,7 +108,7 @@ async function install(name: AgentName, version: string, env: Environment, folde
     ['install', '--no-audit', '--no-fund', '--ignore-scripts=false', '--loglevel=error'],
     {
       cwd: folder,
-      env: childEnvironment(env, 'project', []),
+      env: projectEnvironment(env, []),
       extendEnv: false,
       stdin: 'ignore',
       reject: false,

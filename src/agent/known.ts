@@ -1,4 +1,4 @@
-import type { AgentName } from '../engine/settings.js';
+import type { AgentName } from '../options/values.js';
 import { claude } from './claude.js';
 import type { AgentCli } from './cli.js';
 import { codex } from './codex.js';

@@ -7,10 +7,7 @@ const CHEAP_MODELS = [
   { provider: 'openai', key: 'OPENAI_API_KEY', model: 'openai/gpt-6-luna' },
 ];
 
-export const opencode: AgentCli = {
-  name: 'opencode',
-  npm: { name: 'opencode-ai', version: '1.19.5' },
-  keys: [
+const KEYS = [
     'ANTHROPIC_API_KEY',
     'OPENAI_API_KEY',
     'OPENCODE_API_KEY',
@@ -23,8 +20,16 @@ export const opencode: AgentCli = {
     'XAI_API_KEY',
     'AWS_BEARER_TOKEN_BEDROCK',
     'OPENCODE_CONFIG_CONTENT',
-  ],
+  ];
+
+export const opencode: AgentCli = {
+  name: 'opencode',
+  npm: { name: 'opencode-ai', version: '1.19.5' },
+  keys: KEYS,
+  secrets: KEYS,
   inputs: ['anthropic-api-key', 'openai-api-key'],
+  homeVariables: [],
+  settingsFiles: [],
   login: {
     command: 'opencode auth login',
     status: ['auth', 'list'],

@@ -1,4 +1,4 @@
-import { loadProgram, type PatternFile, type Sources } from '../pattern/load.js';
+import { loadFrozenProgram, loadProgram, type PatternFile, type Sources } from '../pattern/load.js';
 import type { Program } from '../pattern/program.js';
 import { Refusal } from '../pattern/refusal.js';
 
@@ -15,15 +15,20 @@ export interface Programs {
   readonly merge: Program;
 }
 
+/** The programs of a bundle, which was checked when it was made. */
 export function programsOf({ patterns, prompts }: Bundle, name: string): Programs {
   const sources: Sources = {
     pattern: (name) =>
       Object.hasOwn(patterns, name) ? { name, label: `${name}.toml`, text: patterns[name]! } : undefined,
     hasPrompt: (id) => Object.hasOwn(prompts, id),
   };
-  const file = sources.pattern(name);
-  if (!file) throw new Refusal(`This run's frozen copy of "${name}.toml" is gone. Begin again with --restart.`);
-  return loadPrograms(file, sources);
+  const frozen = (name: string): PatternFile => {
+    const file = sources.pattern(name);
+    if (file) return file;
+    throw new Refusal(`This run's frozen copy of "${name}.toml" is gone. Start again with --restart.`);
+  };
+  const main = loadFrozenProgram(frozen(name), sources);
+  return { main, merge: loadFrozenProgram(frozen(main.header.merge), sources) };
 }
 
 /** Loads a pattern file, and the one that its header names for repairing merges. */

@@ -8,9 +8,9 @@ import { type Bundle, loadPrograms } from './bundle.js';
 import { readText } from './files.js';
 import { resolvePrompts } from './prompts.js';
 import { type ClaimedFlag, defaultAmong, flagsAmong, type Listing, listingsOf } from './registry.js';
-import { patternFiles, type Places, promptFiles, type Tier, type TierFile, winners } from './tiers.js';
+import { type CatalogRoots, patternFiles, promptFiles, type Tier, type TierFile, winners } from './tiers.js';
 
-export type { ClaimedFlag, Listing, Places, Tier };
+export type { ClaimedFlag, Listing, CatalogRoots, Tier };
 
 export interface FoundPattern extends PatternFile {
   readonly path: string;
@@ -27,7 +27,7 @@ export class Catalog {
   #patternFiles?: TierFile[];
   #promptFiles?: TierFile[];
 
-  constructor(readonly places: Places) {}
+  constructor(readonly roots: CatalogRoots) {}
 
   /** A selector is a pattern's name, or the path of a `.toml` file from `cwd`. */
   load(selector: string, cwd: string): Program {
@@ -99,11 +99,11 @@ export class Catalog {
 
   /** Every pattern file, shadowed ones too, the highest tier first. */
   get patterns(): readonly TierFile[] {
-    return (this.#patternFiles ??= patternFiles(this.places));
+    return (this.#patternFiles ??= patternFiles(this.roots));
   }
 
   /** Every prompt, in the same way. */
   get prompts(): readonly TierFile[] {
-    return (this.#promptFiles ??= promptFiles(this.places));
+    return (this.#promptFiles ??= promptFiles(this.roots));
   }
 }

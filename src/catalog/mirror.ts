@@ -1,11 +1,11 @@
 import { mkdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { MirrorHistory } from '../git/mirror-history.js';
 import { Refusal } from '../pattern/refusal.js';
 import { quoteWord } from '../pattern/shell.js';
 import type { Environment } from '../process/child.js';
 import { digest, filesUnder, readText, writeText } from './files.js';
-import { MirrorHistory } from './mirror-history.js';
-import { MIRRORED_FOLDERS, RECORD_FILE, readShippedRecord } from './shipped-record.js';
+import { MIRRORED_FOLDERS, readShippedRecord, RECORD_FILE } from './shipped-record.js';
 
 /** One path of the mirror: the digests of what is there, what was shipped last time, and what is shipped now. */
 interface Copy {

@@ -5,7 +5,7 @@ import { MIRRORED_FOLDERS, readShippedRecord } from './shipped-record.js';
 
 export type Tier = 'project' | 'repository' | 'global' | 'bundled';
 
-export interface Places {
+export interface CatalogRoots {
   /** The folder that holds the shipped `patterns/` and `prompts/`. */
   readonly packageRoot: string;
   readonly repositoryRoot?: string;
@@ -28,16 +28,16 @@ const SCENARIOS_SUFFIX = /\.test\.toml$/i;
 const NOT_PROMPTS = ['runs', 'patterns', 'bin', 'environment.md'];
 
 /** Every pattern file, the highest tier first. */
-export function patternFiles(places: Places): TierFile[] {
-  const { packageRoot, globalDirectory } = places;
+export function patternFiles(roots: CatalogRoots): TierFile[] {
+  const { packageRoot, globalDirectory } = roots;
   const folders: Folders = [
-    ['project', within(projectDirectory(places), 'patterns')],
-    ['repository', within(places.repositoryRoot, '.gantry', 'patterns')],
+    ['project', within(projectDirectory(roots), 'patterns')],
+    ['repository', within(roots.repositoryRoot, '.gantry', 'patterns')],
     ['global', within(globalDirectory, 'patterns')],
     ['bundled', join(packageRoot, 'patterns')],
   ];
 
-  return scan(places, folders, (_, directory) => {
+  return scan(roots, folders, (_, directory) => {
     const files = filesUnder(directory).filter((file) => /\.toml$/i.test(file) && !SCENARIOS_SUFFIX.test(file));
     const inLibrary = (file: string): number => Number(file.startsWith('library/'));
     return files
@@ -47,15 +47,15 @@ export function patternFiles(places: Places): TierFile[] {
 }
 
 /** Every prompt, the highest tier first. */
-export function promptFiles(places: Places): TierFile[] {
+export function promptFiles(roots: CatalogRoots): TierFile[] {
   const folders: Folders = [
-    ['project', projectDirectory(places)],
-    ['repository', within(places.repositoryRoot, '.gantry', 'agent-prompts')],
-    ['global', within(places.globalDirectory, 'agent-prompts')],
-    ['bundled', join(places.packageRoot, 'prompts')],
+    ['project', projectDirectory(roots)],
+    ['repository', within(roots.repositoryRoot, '.gantry', 'agent-prompts')],
+    ['global', within(roots.globalDirectory, 'agent-prompts')],
+    ['bundled', join(roots.packageRoot, 'prompts')],
   ];
 
-  return scan(places, folders, (tier, directory) =>
+  return scan(roots, folders, (tier, directory) =>
     filesUnder(directory, tier === 'project' ? NOT_PROMPTS : ['README.md'])
       .filter((file) => /\.md$/i.test(file))
       .map((file) => ({ file, name: file.slice(0, -'.md'.length) })),
@@ -77,20 +77,20 @@ export function winners(files: readonly TierFile[]): Map<string, TierFile> {
 type Folders = readonly (readonly [Tier, string | undefined])[];
 type Lister = (tier: Tier, directory: string) => { file: string; name: string }[];
 
-function scan(places: Places, folders: Folders, list: Lister): TierFile[] {
-  const isPristine = pristineTest(places);
+function scan(roots: CatalogRoots, folders: Folders, list: Lister): TierFile[] {
+  const isPristine = pristineTest(roots);
 
   return folders.flatMap(([tier, directory]) => {
     if (directory === undefined) return [];
     return list(tier, directory)
       .map(({ file, name }) => ({ name: name.normalize(), path: join(directory, file) }))
       .filter(({ path }) => tier !== 'global' || !isPristine(path))
-      .map(({ name, path }) => ({ name, tier, path, label: labelOf(path, places.repositoryRoot) }));
+      .map(({ name, path }) => ({ name, tier, path, label: labelOf(path, roots.repositoryRoot) }));
   });
 }
 
 /** A copy that nobody edited is no override: the bundled file, which may be newer, stands for it. */
-function pristineTest({ globalDirectory, packageRoot }: Places): (path: string) => boolean {
+function pristineTest({ globalDirectory, packageRoot }: CatalogRoots): (path: string) => boolean {
   if (globalDirectory === undefined) return () => false;
   const record = readShippedRecord(globalDirectory);
 
@@ -105,7 +105,7 @@ function pristineTest({ globalDirectory, packageRoot }: Places): (path: string) 
 }
 
 /** A plan named like one of the repository tier's folders has no project tier. */
-function projectDirectory({ repositoryRoot, plan }: Places): string | undefined {
+function projectDirectory({ repositoryRoot, plan }: CatalogRoots): string | undefined {
   return plan === undefined || plan === 'agent-prompts' ? undefined : within(repositoryRoot, '.gantry', plan);
 }
 

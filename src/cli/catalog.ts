@@ -1,11 +1,11 @@
 import { isAbsolute, join } from 'node:path';
-import { Catalog, type Places } from '../catalog/catalog.js';
+import { Catalog, type CatalogRoots } from '../catalog/catalog.js';
 import type { Environment } from '../process/child.js';
 import type { Context } from './context.js';
 
 /** Every tier that the command line reads, which unlike the Action's includes the global one. */
-export function openCatalog(context: Context, places: Pick<Places, 'repositoryRoot' | 'plan'>): Catalog {
-  return new Catalog({ ...places, packageRoot: context.packageRoot, globalDirectory: globalDirectory(context.env) });
+export function openCatalog(context: Context, roots: Pick<CatalogRoots, 'repositoryRoot' | 'plan'>): Catalog {
+  return new Catalog({ ...roots, packageRoot: context.packageRoot, globalDirectory: globalDirectory(context.env) });
 }
 
 export function globalDirectory({ XDG_CONFIG_HOME, HOME }: Environment): string | undefined {

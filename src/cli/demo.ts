@@ -2,12 +2,12 @@ import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, 
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import type { Command } from 'commander';
-import { insist, runGit } from '../git/command.js';
+import { createRepository } from '../git/create.js';
 import { Refusal } from '../pattern/refusal.js';
 import { quoteWord } from '../pattern/shell.js';
 import { columns, indented, wrapped } from '../report/terminal/style.js';
 import type { Context } from './context.js';
-import { startRun } from './run/start.js';
+import { runRequest } from './run/start.js';
 import { Screen } from './screen.js';
 
 const INTRODUCTION =
@@ -48,9 +48,9 @@ async function demo(context: Context, folder: string | undefined, { json }: { js
     screen.print([...wrapped(INTRODUCTION, screen.style.width), '']);
 
     const agentCommand = `bash ${quoteWord(join(context.packageRoot, 'demo', 'scripted-agent.sh'))}`;
-    const wish = { positionals: ['plan.md'], flags: new Map(), parameters: {}, builtIn: [] };
+    
     const settings = { agentCommand, gate: 'node --test --test-reporter=spec' };
-    await startRun(inProject, wish, { settings, json, verbose: false, restart: false });
+    await runRequest(inProject, { plan: 'plan.md' }, { settings, json, verbose: false, restart: false });
   } finally {
     rmSync(home, { recursive: true, force: true });
   }
@@ -65,14 +65,7 @@ async function demo(context: Context, folder: string | undefined, { json }: { js
 
 async function createProject({ packageRoot, cwd, env }: Context): Promise<void> {
   cpSync(join(packageRoot, 'demo', 'project'), cwd, { recursive: true });
-  const commands = [
-    ['init', '--quiet', '--initial-branch=main'],
-    ['config', 'user.name', 'Gantry demo'],
-    ['config', 'user.email', 'demo@example.invalid'],
-    ['add', '--all'],
-    ['commit', '--quiet', '--message', 'Start a bill splitter'],
-  ];
-  for (const args of commands) insist(args, await runGit(args, { cwd, env }));
+  await createRepository(cwd, env, { name: 'Gantry demo', email: 'demo@example.invalid', message: 'Start a bill splitter' });
 }
 
 function temporaryFolder(prefix: string): string {

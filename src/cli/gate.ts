@@ -1,19 +1,21 @@
 import { appendFileSync } from 'node:fs';
 import type { Command } from 'commander';
-import type { Pause } from '../engine/events.js';
-import { jobInterrupter } from '../github/interrupter.js';
-import { type HandedGate, type JobRecord, readJobRecord, runnerSite } from '../github/job-files.js';
-import { readRunner, type Runner, trustingWorkspace } from '../github/runner.js';
-import { valuesAddedSince } from '../github/step-secrets.js';
+import { stateRef } from '../git/state-ref.js';
+import { holdsText } from '../git/trees.js';
+import { jobInterrupter } from '../github/job/interrupter.js';
+import { type HandedGate, type JobRecord, readJobRecord, openRunnerStorage } from '../github/job/job-files.js';
+import { readRunner, type Runner, trustingWorkspace } from '../github/job/runner.js';
+import { valuesAddedSince } from '../github/job/step-secrets.js';
+import type { Pause } from '../ledger/events.js';
+import type { StepView } from '../ledger/run-view.js';
+import { currentHalt } from '../ledger/view.js';
 import { Refusal } from '../pattern/refusal.js';
 import { Redactor, secretsIn } from '../process/redactor.js';
 import { logText } from '../report/job-log.js';
-import type { StepView } from '../report/model.js';
-import { currentHalt } from '../report/view.js';
-import { drive } from '../run/drive.js';
+import { drive } from '../run/execute/drive.js';
+import { openRun } from '../run/lifecycle/open.js';
 import type { Run } from '../run/run.js';
-import type { Site } from '../run/site.js';
-import { openRun, stateRef } from '../run/store.js';
+import type { RunStorage } from '../run/store/storage.js';
 import type { Context } from './context.js';
 
 const JUDGED: Pause = {
@@ -39,9 +41,9 @@ async function runHandedGate(context: Context): Promise<void> {
   const record = readJobRecord(runner);
   if (!record?.handed) throw noGateDue();
 
-  const site = await runnerSite(runner, env, new Redactor(secretsIn(env)));
-  await concealStepValues(site, record.handed, context);
-  const run = await openRun(site, record.handed.run);
+  const storage = await openRunnerStorage(runner, env, new Redactor(secretsIn(env)));
+  await concealStepValues(storage, record.handed, context);
+  const run = await openRun(storage, record.handed.run);
   const gates = await judge(run, runner, record, record.handed, context).finally(() => run.close());
 
   const red = gates.filter(({ status }) => status !== 'succeeded');
@@ -89,10 +91,9 @@ async function judge(
 }
 
 /** Any variable that this step alone has may be a secret, unless the run's own files already show its value. */
-async function concealStepValues({ repository, redactor }: Site, handed: HandedGate, { env }: Context): Promise<void> {
+async function concealStepValues({ repository, redactor }: RunStorage, handed: HandedGate, { env }: Context): Promise<void> {
   for (const value of valuesAddedSince(handed.variables, env)) {
-    const search = ['grep', '--quiet', '--fixed-strings', '-f', '-', stateRef(handed.run)];
-    if (value.includes('\n') || !(await repository.attempt(search, { input: value })).ok) redactor.add(value);
+    if (value.includes('\n') || !(await holdsText(repository, stateRef(handed.run), value))) redactor.add(value);
   }
 }
 

@@ -1,5 +1,5 @@
 import { relative } from 'node:path';
-import type { RunView } from '../report/model.js';
+import type { RunView } from '../ledger/run-view.js';
 import { summaryOf } from '../report/summary.js';
 import { reportLines } from '../report/terminal/report.js';
 import type { Context } from './context.js';
@@ -25,12 +25,12 @@ export function conclude(context: Context, run: Reported, { json }: { json: bool
 
 export function printReport(context: Context, { id, directory, view, live }: Reported, to: 'stdout' | 'stderr'): void {
   const screen = new Screen(context, to);
-  const standing = {
+  const where = {
     id,
     directory: relative(context.cwd, directory),
     liveAt: live ? new Date().toISOString() : undefined,
   };
-  screen.print(reportLines(view, standing, screen.style));
+  screen.print(reportLines(view, where, screen.style));
 }
 
 export function printSummary(context: Context, { view, live = false }: Reported): void {

@@ -2,10 +2,10 @@ import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import type { Listing } from '../catalog/catalog.js';
 import { columns, indented, oneLine, paragraphs, spread, type Style } from '../report/terminal/style.js';
-import { draftRun } from '../run/blueprint.js';
-import { planName } from '../run/identity.js';
-import { localSite } from '../run/site.js';
-import { latestGeneration } from '../run/store.js';
+import { draftRun } from '../run/lifecycle/draft.js';
+import { planName } from '../run/store/identity.js';
+import { latestGeneration } from '../run/store/list.js';
+import { openLocalStorage } from '../run/store/storage.js';
 import { openCatalog } from './catalog.js';
 import type { Context } from './context.js';
 import { Screen } from './screen.js';
@@ -21,11 +21,10 @@ export function mountTriage(program: Command, context: Context): void {
 
 async function triage(context: Context, plan: string): Promise<void> {
   const { cwd, env } = context;
-  const site = await localSite(cwd, env);
-  const catalog = openCatalog(context, { repositoryRoot: site.repository.root, plan: planName(resolve(cwd, plan)) });
-  const selector = catalog.defaultPattern();
-  const { id } = draftRun(site, { catalog, selector, cwd, positionals: [plan], parameters: {} });
-  const existing = await latestGeneration(site, id);
+  const storage = await openLocalStorage(cwd, env);
+  const catalog = openCatalog(context, { repositoryRoot: storage.repository.root, plan: planName(resolve(cwd, plan)) });
+  const { id, selector } = await draftRun(storage, { cwd, plan, openCatalog: () => catalog });
+  const existing = await latestGeneration(storage, id);
 
   const screen = new Screen(context, 'stdout');
   const { tier } = catalog.find(selector, cwd);

@@ -1,6 +1,6 @@
+import type { StepEnded } from '../ledger/events.js';
 import { routeForFailure } from '../pattern/arms.js';
 import type { NamedStep, Output, Step } from '../pattern/program.js';
-import type { StepEnded } from './events.js';
 import { currentStep, own, stepsAhead, type Unresolved } from './scope.js';
 import type { Bindings, Cursor, Failure, Invocation, StepRecord } from './state.js';
 import type { Turn } from './turn.js';
@@ -60,7 +60,7 @@ export function failureHere(turn: Turn, reason: string): Failure {
   const { stack, lastStep = '' } = turn.thread;
   const invocation = stack.findLast((frame) => frame.kind === 'invocation');
   const step = invocation && currentStep(turn.context, invocation)?.name;
-  return { step: step ?? lastStep, reason, task: invocation?.place.taskId, rewind: stack };
+  return { step: step ?? lastStep, reason, task: invocation?.taskScope.taskId, rewind: stack };
 }
 
 /** Where an output is absent, running its user again would change nothing, so a resume runs its producer. */

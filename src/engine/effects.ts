@@ -1,5 +1,4 @@
-import type { MergeDerived, PlanChange, Stop, TaskEnded, TaskFile } from './events.js';
-import type { BranchRecord } from './state.js';
+import type { MergeDerived, PlanChange, Produced, Stop, TaskEnded, TaskFile } from '../ledger/events.js';
 
 /** Something that one thread needs done. The driver does it and appends the event that answers it. */
 export type Effect = Request & Address;
@@ -40,11 +39,11 @@ export type ApprovalEffect = ApprovalRequest & Address;
 export type ServiceEffect = ServiceRequest & Address;
 
 export function isStep(effect: Effect): effect is StepEffect {
-  return 'scene' in effect;
+  return 'context' in effect;
 }
 
 /** What surrounds a step, with every reference resolved. */
-export interface Scene {
+export interface StepContext {
   readonly taskId?: string;
   readonly task?: TaskFile;
   /** The task directories, innermost first, relative to the orchestration directory. */
@@ -67,7 +66,7 @@ export interface OutputTarget {
 
 interface StepBasics {
   readonly step: string;
-  readonly scene: Scene;
+  readonly context: StepContext;
   readonly timeoutMs?: number;
 }
 
@@ -144,7 +143,19 @@ export interface CollectBranches {
   readonly type: 'collect-branches';
   readonly results: string;
   readonly base: string;
-  readonly branches: readonly BranchRecord[];
+  readonly branches: readonly BranchReport[];
+}
+
+/** How one branch of a `parallel` step has ended, as far as its file of results tells. */
+export interface BranchReport {
+  readonly name: string;
+  readonly thread: string;
+  readonly head: string;
+  readonly status: string;
+  readonly result?: {
+    readonly outputs: Readonly<Record<string, Produced | null>>;
+    readonly failure?: { readonly step: string; readonly reason: string };
+  };
 }
 
 export interface DeriveMerge {

@@ -1,13 +1,14 @@
 import { posix } from 'node:path';
+import type { Event, Started, ThreadEvent } from '../ledger/events.js';
 import { outputsOf, stepsOf } from '../pattern/graph.js';
-import { bracket } from './bracket.js';
 import { failureHere } from './conclude.js';
 import { type Effect, isStep, type ServiceEffect } from './effects.js';
-import type { Event, Started, ThreadEvent } from './events.js';
+import { insistOnFit } from './fit.js';
 import { branch, fork } from './fork.js';
 import { invocation } from './invocation.js';
 import { iteration, loop } from './iteration.js';
-import { aftermath, isSupplied } from './producing.js';
+import { merge } from './merge.js';
+import { isSupplied, postSession } from './producing.js';
 import { root } from './root.js';
 import { type Bindings, type Context, type Frame, MAIN_THREAD, type State, type Thread } from './state.js';
 import { ENTRY_STACK, isWithin, raiseStop, recordStop, stopping, tipOf, withoutMergeAttempt } from './stopping.js';
@@ -16,12 +17,12 @@ import { type Behaviour, type Draft, Turn } from './turn.js';
 const BEHAVIOURS: { [Kind in Frame['kind']]: Behaviour<Extract<Frame, { kind: Kind }>> } = {
   root,
   invocation,
-  aftermath,
+  postSession,
   loop,
   iteration,
   fork,
   branch,
-  bracket,
+  merge,
   stopping,
 };
 
@@ -47,12 +48,14 @@ export function begin(context: Context, started: Started): State {
     shared,
     tip: started.base,
     failedTasks: 0,
+    abandoned: [],
   };
   return settle(context, draft, [MAIN_THREAD]);
 }
 
 /** The engine: a pure function from a state and an event to the next state, which holds the effects now wanted. */
 export function advance(context: Context, state: State, event: Event): State {
+  insistOnFit(state, event);
   const draft: Draft = { ...state, threads: { ...state.threads } };
   if ('thread' in event) return settle(context, draft, deliver(context, draft, event));
 
@@ -69,15 +72,16 @@ export function advance(context: Context, state: State, event: Event): State {
       return settle(context, draft, draft.status === 'running' && draft.stopping === undefined ? [MAIN_THREAD] : []);
     case 'completed':
       return { ...state, status: 'complete' };
-    default:
+    case 'started':
+    case 'opened':
+    case 'paused':
+    case 'branch-moved':
+    case 'decorated':
+    case 'warned':
       return state;
   }
 }
 
-export function fold(context: Context, [started, ...events]: readonly Event[]): State {
-  if (started?.type !== 'started') throw new Error('A ledger begins with its "started" event.');
-  return events.reduce((state, event) => advance(context, state, event), begin(context, started));
-}
 
 /** What the run waits for: at most one effect for each thread. */
 export function pendingEffects(state: State): Effect[] {
@@ -106,7 +110,6 @@ function deliver(context: Context, draft: Draft, event: ThreadEvent): string[] {
     draft.threads[thread.id] = { ...thread, effect, lostService: { key: event.service, reason: event.reason } };
     return [thread.id];
   }
-  if (thread.effect?.key !== event.key) return [];
 
   const woken: string[] = [];
   const turn = new Turn(context, draft, thread.id, woken);

@@ -30,7 +30,7 @@ export function adopt(turn: Turn, scope: Scope, step: AdoptStep): void {
   turn.request({
     type: 'restore',
     step: step.name,
-    task: scope.invocation.place.taskId,
+    task: scope.invocation.taskScope.taskId,
     to: chosen.head,
     adopted: choice,
   });
@@ -44,7 +44,7 @@ export const fork: Behaviour<Fork> = {
     if (frame.phase === 'join') return joinNextBranch(turn, frame);
 
     const { directory, limit } = frame;
-    const { directories } = caller.place;
+    const { directories } = caller.taskScope;
     turn.request({ type: 'open-branches', step: step.name, directory, directories, limit, runners: step.runners });
   },
 
@@ -73,8 +73,8 @@ export const branch: Behaviour<Branch> = {
   proceed(turn, { caller, pattern, directory, file }) {
     turn.request({
       type: 'next-task',
-      parent: caller.place.taskId,
-      directories: caller.place.directories,
+      parent: caller.taskScope.taskId,
+      directories: caller.taskScope.directories,
       parallel: currentStep<ParallelStep>(turn.context, caller).name,
       pick: directory === undefined || file === undefined ? { branch: pattern } : { directory, file },
     });
@@ -143,7 +143,7 @@ function joinNextBranch(turn: Turn, frame: Fork): void {
   if (next) {
     // Only the whole is worth a gate run: a part may well need the parts that are still to come.
     const gated = !failed && !nextToMerge(withBranch(frame, { ...next, merged: true }));
-    return turn.push({ kind: 'bracket', incoming: { from: next.name, commit: next.head }, gated });
+    return turn.push({ kind: 'merge', incoming: { from: next.name, commit: next.head }, gated });
   }
 
   const failures = frame.branches.filter(({ status }) => status === 'failed');

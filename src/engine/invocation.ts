@@ -47,7 +47,7 @@ function startStep(turn: Turn, outer: Scope, step: NamedStep): void {
     return turn.request({
       type: 'restore',
       step: step.name,
-      task: waiting.place.taskId,
+      task: waiting.taskScope.taskId,
       to: outer.boundary(step.restore),
     });
   }
@@ -74,12 +74,12 @@ function startStep(turn: Turn, outer: Scope, step: NamedStep): void {
 }
 
 function call(turn: Turn, scope: Scope, step: CallStep): void {
-  const { program, place, outputs, carried } = scope.invocation;
+  const { program, taskScope, outputs, carried } = scope.invocation;
   const values = scope.renderEach(step.parameters);
-  if (!step.recursive) return turn.push(invoke(turn.context, program, step.pattern, values, place));
+  if (!step.recursive) return turn.push(invoke(turn.context, program, step.pattern, values, taskScope));
 
   // Nothing is left to run in the caller, so the callee takes its frame and a loop needs no more memory as it goes.
-  const callee = invoke(turn.context, program, step.pattern, values, { ...place, attemptStart: turn.thread.head });
+  const callee = invoke(turn.context, program, step.pattern, values, { ...taskScope, attemptStart: turn.thread.head });
   turn.replace({ ...callee, carried: { ...carried, ...outputs } });
   turn.markCheckpoint();
 }
@@ -121,7 +121,7 @@ function leavePattern(turn: Turn, frame: Invocation): void {
 function stopAsAuthored(turn: Turn, scope: Scope, step: StopStep): void {
   const { lastStep = '', checkpoint } = turn.thread;
   const note = scope.renderLeniently(step.note).trim();
-  const task = scope.invocation.place.taskId;
+  const task = scope.invocation.taskScope.taskId;
   raiseStop(turn, { kind: 'authored', step: step.name ?? lastStep, note, task, resume: step.resume }, checkpoint);
 }
 

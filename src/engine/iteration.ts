@@ -1,15 +1,15 @@
 import { posix } from 'node:path';
+import type { TaskStarted } from '../ledger/events.js';
 import type { Arguments, ForStep } from '../pattern/program.js';
 import { concludeStep, failureHere } from './conclude.js';
-import type { TaskStarted } from './events.js';
 import { currentStep, invoke, Scope, Unresolved } from './scope.js';
-import type { Invocation, Iteration, Loop, Place } from './state.js';
+import type { Invocation, Iteration, Loop, TaskScope } from './state.js';
 import type { Behaviour, Turn } from './turn.js';
 
 /** A `for` step: one iteration after another, until its directory has no file left that is not done. */
 export const loop: Behaviour<Loop> = {
   proceed(turn, { directory, done }) {
-    const { taskId, directories } = callerOf(turn).place;
+    const { taskId, directories } = callerOf(turn).taskScope;
     turn.request({ type: 'next-task', parent: taskId, directories, pick: { directory, done } });
   },
 
@@ -68,13 +68,13 @@ interface Opening {
 export function openIteration(turn: Turn, task: TaskStarted, opening: Opening): void {
   const { step, caller, body, parameters, onFailure, rewind } = opening;
   const frame: Iteration = { kind: 'iteration', id: task.id, onFailure };
-  const place = placeOf(task, opening, turn.thread.head);
+  const taskScope = scopeOf(task, opening, turn.thread.head);
   if (task.file) turn.thread.redGate = undefined;
 
   try {
     if (task.file?.problem) throw new Unresolved(task.file.problem);
-    const values = new Scope(turn.context, turn.draft, { ...caller, place }).renderEach(parameters);
-    turn.push(frame, invoke(turn.context, caller.program, body, values, place));
+    const values = new Scope(turn.context, turn.draft, { ...caller, taskScope }).renderEach(parameters);
+    turn.push(frame, invoke(turn.context, caller.program, body, values, taskScope));
     turn.markCheckpoint();
   } catch (error) {
     if (!(error instanceof Unresolved)) throw error;
@@ -82,12 +82,12 @@ export function openIteration(turn: Turn, task: TaskStarted, opening: Opening): 
   }
 }
 
-function placeOf(task: TaskStarted, { caller: { place: outer }, directory }: Opening, head: string): Place {
-  const place = { ...outer, taskId: task.id, directories: [task.directory, ...outer.directories] };
-  if (!task.file || directory === undefined) return place;
+function scopeOf(task: TaskStarted, { caller: { taskScope: outer }, directory }: Opening, head: string): TaskScope {
+  const taskScope = { ...outer, taskId: task.id, directories: [task.directory, ...outer.directories] };
+  if (!task.file || directory === undefined) return taskScope;
 
   const planDirectories = [...outer.planDirectories, directory];
-  return { ...place, task: task.file, planDirectories, iterationStart: head, attemptStart: head };
+  return { ...taskScope, task: task.file, planDirectories, iterationStart: head, attemptStart: head };
 }
 
 function callerOf(turn: Turn): Invocation {

@@ -1,10 +1,10 @@
+import type { StepEnded } from '../ledger/events.js';
 import type { AgentStep, Output, ProducingStep, ServiceStep } from '../pattern/program.js';
 import { concludeProducingStep, concludeStep, failureHere } from './conclude.js';
 import type { Effect } from './effects.js';
-import type { StepEnded } from './events.js';
 import { requestFor, targetOf } from './requests.js';
 import { currentStep, invoke, Scope } from './scope.js';
-import type { Aftermath, Invocation } from './state.js';
+import type { Invocation, PostSessionFrame } from './state.js';
 import { raiseStop } from './stopping.js';
 import type { Behaviour, Turn } from './turn.js';
 
@@ -48,7 +48,7 @@ export function endProducingStep(turn: Turn, open: Invocation, ended: StepEnded)
   if (effect.type === 'service' && ended.outcome === 'succeeded') {
     turn.replace({ ...open, services: [...open.services.filter(({ step }) => step !== effect.step), effect] });
   }
-  if (effect.type === 'agent') turn.push({ kind: 'aftermath', phase: 'reword', key: effect.key, ended });
+  if (effect.type === 'agent') turn.push({ kind: 'postSession', phase: 'reword', key: effect.key, ended });
   else concludeProducingStep(turn, ended);
 }
 
@@ -69,14 +69,14 @@ export function noteEnding(turn: Turn, effect: Effect, ended: StepEnded): boolea
   return true;
 }
 
-export const aftermath: Behaviour<Aftermath> = {
+export const postSession: Behaviour<PostSessionFrame> = {
   proceed(turn, frame) {
     const open = turn.thread.stack.at(-2) as Invocation;
     const step = currentStep<AgentStep>(turn.context, open);
     const { draft, planChange, outcome } = frame.ended;
 
     if (frame.phase === 'reword' && draft) {
-      return turn.request({ type: 'reword', step: step.name, task: open.place.taskId }, frame.key);
+      return turn.request({ type: 'reword', step: step.name, task: open.taskScope.taskId }, frame.key);
     }
     if (!planChange || step.onPlanChange === undefined) return conclude(turn, frame.ended);
     if (frame.phase === 'undo' || outcome === 'failed') {
@@ -84,9 +84,9 @@ export const aftermath: Behaviour<Aftermath> = {
       return turn.request({ type: 'undo-plan-change', step: step.name, change: planChange });
     }
 
-    const place = { ...open.place, supplied: { ...open.place.supplied, PLAN_CHANGE_DIFF: planChange.diff } };
+    const taskScope = { ...open.taskScope, supplied: { ...open.taskScope.supplied, PLAN_CHANGE_DIFF: planChange.diff } };
     turn.replace({ ...frame, phase: 'review' });
-    turn.push(invoke(turn.context, open.program, step.onPlanChange, {}, place));
+    turn.push(invoke(turn.context, open.program, step.onPlanChange, {}, taskScope));
   },
 
   receive(turn, frame, event) {

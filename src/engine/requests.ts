@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
-import type { AgentStep, GateStep, Output, ProducingStep, Program, ServiceStep, Template } from '../pattern/program.js';
 import { gateTemplates } from '../pattern/gate-commands.js';
+import type { AgentStep, GateStep, Output, ProducingStep, Program, ServiceStep, Template } from '../pattern/program.js';
 import { wholeReference } from '../pattern/reference.js';
 import { defaultStage, TASK_PROMPT } from '../pattern/stage.js';
-import type { AgentRequest, OutputTarget, Scene, StepRequest } from './effects.js';
+import type { AgentRequest, OutputTarget, StepContext, StepRequest } from './effects.js';
 import { ifResolved, own, Scope, stepsAhead, Unresolved } from './scope.js';
 import type { Invocation } from './state.js';
 import type { Turn } from './turn.js';
@@ -17,7 +17,7 @@ export function requestFor(
 ): StepRequest {
   const basics = {
     step: step.name,
-    scene: sceneOf(turn, scope),
+    context: contextOf(turn, scope),
     timeoutMs: 'timeoutMs' in step ? step.timeoutMs : undefined,
   };
   switch (step.type) {
@@ -60,7 +60,7 @@ export function targetOf(scope: Scope, step: ProducingStep, output: Output): Out
   }
 
   const isInTaskDirectory = step.type !== 'command' && output.scope !== 'run';
-  const directory = (isInTaskDirectory && scope.invocation.place.directories[0]) || '';
+  const directory = (isInTaskDirectory && scope.invocation.taskScope.directories[0]) || '';
   const { name, values, required } = output;
   return { name, path: posix.join(directory, path), isDirectory: written.endsWith('/'), values, required };
 }
@@ -69,8 +69,8 @@ function briefing(
   turn: Turn,
   scope: Scope,
   step: AgentStep,
-): Omit<AgentRequest, 'type' | 'step' | 'scene' | 'outputs'> {
-  const { place } = scope.invocation;
+): Omit<AgentRequest, 'type' | 'step' | 'context' | 'outputs'> {
+  const { taskScope } = scope.invocation;
   const reference = wholeReference(step.prompt);
   const isProse = reference?.name === 'task' && reference.field === 'prompt';
   const rendered = scope.render(step.prompt);
@@ -84,8 +84,8 @@ function briefing(
     stage,
     inputs: renderAll(scope, step.inputs),
     text: scope.renderEach(step.text),
-    supplied: place.supplied ?? {},
-    diff: step.diff ? scope.boundary(step.diff) : stage === 'troubleshoot' ? place.attemptStart : undefined,
+    supplied: taskScope.supplied ?? {},
+    diff: step.diff ? scope.boundary(step.diff) : stage === 'troubleshoot' ? taskScope.attemptStart : undefined,
     judgingGate: judgingGate(turn, scope, step) || undefined,
     redGate: turn.thread.redGate,
     readOnly: step.readOnly,
@@ -114,8 +114,8 @@ function renderAll(scope: Scope, templates: readonly Template[]): string[] {
   return templates.map((template) => scope.render(template)).filter((text) => text !== '');
 }
 
-function sceneOf(turn: Turn, scope: Scope): Scene {
-  const { taskId, task, directories, planDirectories } = scope.invocation.place;
+function contextOf(turn: Turn, scope: Scope): StepContext {
+  const { taskId, task, directories, planDirectories } = scope.invocation.taskScope;
   return { taskId, task, directories, planDirectories, variables: scope.variables(), gates: gatesAround(turn) };
 }
 
@@ -123,7 +123,7 @@ function sceneOf(turn: Turn, scope: Scope): Scene {
 function gatesAround(turn: Turn): string[] {
   const commands = new Set<string>();
   for (const frame of turn.thread.stack) {
-    for (const { command } of (frame.kind === 'bracket' && frame.attempt?.derived?.gates) || []) commands.add(command);
+    for (const { command } of (frame.kind === 'merge' && frame.attempt?.derived?.gates) || []) commands.add(command);
     const invocation: Invocation | undefined =
       frame.kind === 'branch' ? frame.caller : frame.kind === 'invocation' ? frame : undefined;
     if (!invocation) continue;
@@ -131,7 +131,7 @@ function gatesAround(turn: Turn): string[] {
     const scope = new Scope(turn.context, turn.draft, invocation);
     for (const template of referencedCommands(turn.context[invocation.program])) {
       const { name, field } = wholeReference(template)!;
-      if (name === 'task' && field === 'gate' && !invocation.place.task?.gateExists) continue;
+      if (name === 'task' && field === 'gate' && !invocation.taskScope.task?.gateExists) continue;
       const command = ifResolved(() => scope.command(template));
       if (command) commands.add(command);
     }

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { invoke, outermostPlace } from './scope.js';
+import { invoke, outermostScope } from './scope.js';
 import type { Root } from './state.js';
 import { raiseStop } from './stopping.js';
 import type { Behaviour } from './turn.js';
@@ -9,7 +9,7 @@ export const root: Behaviour<Root> = {
   proceed(turn, { phase }) {
     const { context, draft } = turn;
     const green = draft.failedTasks === 0;
-    if (phase === 'merge' && green) return turn.push({ kind: 'bracket', gated: true });
+    if (phase === 'merge' && green) return turn.push({ kind: 'merge', gated: true });
     if (phase !== 'enter') return turn.request({ type: 'complete', green });
 
     const { parameters, source, base } = draft.started;
@@ -17,8 +17,8 @@ export const root: Behaviour<Root> = {
       ...parameters,
       ...(source && { [source.parameter]: posix.join(context.orchestration, source.path) }),
     };
-    const place = { ...outermostPlace(base), attemptStart: turn.thread.head };
-    turn.push(invoke(context, 'main', context.main.header.entry, values, place));
+    const taskScope = { ...outermostScope(base), attemptStart: turn.thread.head };
+    turn.push(invoke(context, 'main', context.main.header.entry, values, taskScope));
     turn.markCheckpoint();
   },
 

@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
+import type { TaskFile } from '../ledger/events.js';
 import type { Arguments, BoundaryReference, Step, Template } from '../pattern/program.js';
 import { type Reference, substitute, wholeReference } from '../pattern/reference.js';
 import { quoteWord } from '../pattern/shell.js';
-import type { TaskFile } from './events.js';
-import type { Bindings, Context, Invocation, Place, State } from './state.js';
+import type { Bindings, Context, Invocation, State, TaskScope } from './state.js';
 
 /** A reference that has no value. It fails the step that holds it. */
 export class Unresolved extends Error {
@@ -50,7 +50,7 @@ export class Scope {
 
   boundary(reference: BoundaryReference): string {
     if (reference === 'run-base') return this.state.started.base;
-    if (reference === 'iteration-start') return this.invocation.place.iterationStart;
+    if (reference === 'iteration-start') return this.invocation.taskScope.iterationStart;
 
     const [step, side] =
       'before' in reference ? [reference.before, 'before' as const] : [reference.after, 'after' as const];
@@ -61,8 +61,8 @@ export class Scope {
   }
 
   variables(): Record<string, string> {
-    const { parameters, place, steps } = this.invocation;
-    const variables: Record<string, string> = { task: place.task ? this.#taskPath(place.task) : '' };
+    const { parameters, taskScope, steps } = this.invocation;
+    const variables: Record<string, string> = { task: taskScope.task ? this.#taskPath(taskScope.task) : '' };
     for (const [name, { value }] of Object.entries(parameters)) variables[name] = value;
     for (const [name, output] of Object.entries(this.outputs)) {
       if (output) variables[name] = output.value ?? this.absolute(output.path);
@@ -78,9 +78,9 @@ export class Scope {
   }
 
   #valueOf({ name, field }: Reference): string {
-    const { parameters, place, steps } = this.invocation;
+    const { parameters, taskScope, steps } = this.invocation;
     if (name === 'task') return this.#taskValue(field);
-    if (name === 'stop') return stopValue(place, field);
+    if (name === 'stop') return stopValue(taskScope, field);
 
     const results = field === 'results' ? own(steps, name)?.results : undefined;
     if (results !== undefined) return this.absolute(results);
@@ -93,7 +93,7 @@ export class Scope {
   }
 
   #taskValue(field: string | undefined): string {
-    const { task } = this.invocation.place;
+    const { task } = this.invocation.taskScope;
     if (!task) throw new Unresolved('{{task}} is used where no task is active.');
     if (field === undefined) return this.#taskPath(task);
 
@@ -137,7 +137,7 @@ export function invoke(
   program: Invocation['program'],
   pattern: string,
   values: Readonly<Record<string, string>>,
-  place: Place,
+  taskScope: TaskScope,
 ): Invocation {
   const parameters = context[program].patterns[pattern]!.parameters.map((parameter) => [
     parameter.name,
@@ -152,12 +152,12 @@ export function invoke(
     carried: {},
     steps: {},
     services: [],
-    place,
+    taskScope,
   };
 }
 
 /** The place outside every `for`. */
-export function outermostPlace(start: string): Place {
+export function outermostScope(start: string): TaskScope {
   return { directories: [], planDirectories: [], iterationStart: start, attemptStart: start };
 }
 
@@ -172,7 +172,7 @@ export function currentStep<S extends Step = Step>(context: Context, invocation:
   return context[invocation.program].patterns[pattern]!.steps[index] as S;
 }
 
-function stopValue({ stop }: Place, field: string | undefined): string {
+function stopValue({ stop }: TaskScope, field: string | undefined): string {
   if (!stop) throw new Unresolved('{{stop}} is used outside the on_stop pattern.');
   if (field === 'kind') return stop.kind;
   return field === 'step' ? stop.step : stop.note;

@@ -1,6 +1,6 @@
+import type { MergeDerived, OwedGate, PlanChange, Produced, Started, StepEnded, Stop, TaskFile } from '../ledger/events.js';
 import type { Outcome, Program } from '../pattern/program.js';
 import type { Effect, ServiceEffect } from './effects.js';
-import type { MergeDerived, OwedGate, PlanChange, Produced, Started, StepEnded, Stop, TaskFile } from './events.js';
 
 /** What a ledger is folded against. It is the same for the whole of a fold. */
 export interface Context {
@@ -26,6 +26,8 @@ export interface State {
   readonly tip: string;
   /** How many failed tasks the run went on past. */
   readonly failedTasks: number;
+  /** The threads that a stop has dropped. A step that one of them was running may still report its end. */
+  readonly abandoned: readonly string[];
 }
 
 export interface Thread {
@@ -53,7 +55,7 @@ export interface Thread {
 /** Frames are never changed, so to keep a stack is to keep a point to go back to. */
 export type Stack = readonly Frame[];
 
-export type Frame = Root | Invocation | Aftermath | Loop | Iteration | Fork | Branch | Bracket | Stopping;
+export type Frame = Root | Invocation | PostSessionFrame | Loop | Iteration | Fork | Branch | MergeFrame | Stopping;
 
 /** `null` is an output that its step left absent. */
 export type Bindings = Readonly<Record<string, Produced | null>>;
@@ -85,7 +87,7 @@ export interface Invocation {
   readonly carried: Bindings;
   readonly steps: Readonly<Record<string, StepRecord>>;
   readonly services: readonly ServiceEffect[];
-  readonly place: Place;
+  readonly taskScope: TaskScope;
 }
 
 export interface Cursor {
@@ -105,7 +107,7 @@ export interface StepRecord {
 }
 
 /** What an invocation inherits from those around it. */
-export interface Place {
+export interface TaskScope {
   readonly taskId?: string;
   readonly task?: TaskFile;
   /** The task directories, innermost first. */
@@ -120,8 +122,8 @@ export interface Place {
 }
 
 /** What follows a session's end: its commit's message, then the review of its edits to the plan. */
-export interface Aftermath {
-  readonly kind: 'aftermath';
+export interface PostSessionFrame {
+  readonly kind: 'postSession';
   readonly phase: 'reword' | 'review' | 'undo';
   readonly key: string;
   readonly ended: StepEnded;
@@ -175,8 +177,8 @@ export interface Branch {
   readonly file?: string;
 }
 
-export interface Bracket {
-  readonly kind: 'bracket';
+export interface MergeFrame {
+  readonly kind: 'merge';
   /** Absent for the home branch, whose tip the driver looks up. */
   readonly incoming?: { readonly from: string; readonly commit: string };
   readonly gated: boolean;

@@ -1,6 +1,6 @@
+import type { Stop } from '../ledger/events.js';
 import type { AgentStep } from '../pattern/program.js';
-import type { Stop } from './events.js';
-import { currentStep, invoke, outermostPlace } from './scope.js';
+import { currentStep, invoke, outermostScope } from './scope.js';
 import { type Invocation, MAIN_THREAD, type Stack, type Stopping, type Thread } from './state.js';
 import type { Behaviour, Draft, Turn } from './turn.js';
 
@@ -41,7 +41,7 @@ export const stopping: Behaviour<Stopping> = {
 
     turn.replace({ ...frame, hook: undefined });
     turn.push(
-      invoke(turn.context, 'main', frame.hook, {}, { ...outermostPlace(turn.draft.started.base), stop: frame.stop }),
+      invoke(turn.context, 'main', frame.hook, {}, { ...outermostScope(turn.draft.started.base), stop: frame.stop }),
     );
   },
 
@@ -77,9 +77,9 @@ export function isWithin(id: string, ancestor: string): boolean {
 
 /** The thread as it was before the merge that it is in, if it is in one. */
 export function withoutMergeAttempt({ stack, head }: Thread): Pick<Thread, 'stack' | 'head'> | undefined {
-  const depth = stack.findIndex(({ kind }) => kind === 'bracket');
+  const depth = stack.findIndex(({ kind }) => kind === 'merge');
   const frame = stack[depth];
-  if (frame?.kind !== 'bracket') return undefined;
+  if (frame?.kind !== 'merge') return undefined;
   return { stack: [...stack.slice(0, depth), { ...frame, attempt: undefined }], head: frame.attempt?.ours ?? head };
 }
 
@@ -93,18 +93,19 @@ function abandonHook(turn: Turn, id: string): void {
 
 /** A plan change is undone when its handler stops, so it is the session that made the change that runs again. */
 function outsideHandlers(stack: Stack): Stack {
-  const depth = stack.findIndex(({ kind }) => kind === 'aftermath');
+  const depth = stack.findIndex(({ kind }) => kind === 'postSession');
   return depth === -1 ? stack : stack.slice(0, depth);
 }
 
 function unreviewedChanges(turn: Turn, stack: Stack): Stopping['undo'] {
   return stack.toReversed().flatMap((frame, index, outward) => {
-    if (frame.kind !== 'aftermath' || !frame.ended.planChange) return [];
+    if (frame.kind !== 'postSession' || !frame.ended.planChange) return [];
     const step = currentStep<AgentStep>(turn.context, outward[index + 1] as Invocation);
     return [{ step: step.name, change: frame.ended.planChange }];
   });
 }
 
 function dropThreads(draft: Draft, isDropped: (id: string) => boolean): void {
+  draft.abandoned = [...draft.abandoned, ...Object.keys(draft.threads).filter(isDropped)];
   draft.threads = Object.fromEntries(Object.entries(draft.threads).filter(([id]) => !isDropped(id)));
 }

@@ -1,5 +1,5 @@
+import type { ThreadEvent } from '../ledger/events.js';
 import type { Effect, Request } from './effects.js';
-import type { ThreadEvent } from './events.js';
 import { type Context, type Frame, MAIN_THREAD, type Result, type State, type Thread } from './state.js';
 
 type Writable<T> = { -readonly [Key in keyof T]: T[Key] };
@@ -84,11 +84,11 @@ export class Turn {
 
   /** Handlers and merge repair are asides: a resume never lands in the middle of one. */
   markCheckpoint(): void {
-    const isAside = this.thread.stack.some(({ kind }) => kind === 'aftermath' || kind === 'bracket');
+    const isAside = this.thread.stack.some(({ kind }) => kind === 'postSession' || kind === 'merge');
     if (!isAside) this.thread.checkpoint = this.thread.stack;
   }
 
   #keyFor(request: Request): string {
-    return 'scene' in request ? `${this.freshId()}-${request.step}` : this.freshId();
+    return 'context' in request ? `${this.freshId()}-${request.step}` : this.freshId();
   }
 }

@@ -33,3 +33,16 @@ export async function changedBlobs(repository: Repository, from: string, to: str
   for (let index = 0; index < fields.length; index += 2) blobs.set(fields[index + 1]!, fields[index]!.split(' ')[3]!);
   return blobs;
 }
+
+export interface ChangedPath {
+  readonly path: string;
+  readonly change: 'added' | 'modified' | 'deleted';
+}
+
+export async function changedPaths(repository: Repository, from: string, to: string): Promise<ChangedPath[]> {
+  const fields = records(await repository.git(['diff-tree', '-r', '-z', '--no-renames', '--name-status', from, to]));
+  return fields.flatMap((status, index): ChangedPath[] => {
+    const change = status === 'A' ? 'added' : status === 'D' ? 'deleted' : 'modified';
+    return index % 2 === 0 ? [{ path: fields[index + 1]!, change }] : [];
+  });
+}

@@ -1,6 +1,7 @@
-import type { Integrated } from '../engine/events.js';
+import type { Integrated } from '../ledger/events.js';
 import { asInput, GitError, records } from './command.js';
 import { changedBlobs } from './diff.js';
+import { mergeBase } from './history.js';
 import type { Repository } from './repository.js';
 
 export interface Merged {
@@ -35,7 +36,7 @@ export async function mergeTrees(repository: Repository, ours: string, theirs: s
 
 /** The paths that both commits have changed since they parted. */
 export async function changedByBoth(repository: Repository, ours: string, theirs: string): Promise<Set<string>> {
-  const base = (await repository.attempt(['merge-base', ours, theirs])).stdout || ours;
+  const base = (await mergeBase(repository, ours, theirs)) ?? ours;
   const [byUs, byThem] = await Promise.all([
     changedBlobs(repository, base, ours),
     changedBlobs(repository, base, theirs),
@@ -75,7 +76,7 @@ export async function residueOf(
 }
 
 /** The tree of an earlier boundary, with what people have added to the run since. */
-export async function withPeoplesWork(
+export async function withExternalCommits(
   repository: Repository,
   boundary: string,
   integrations: readonly Integrated[],

@@ -1,3 +1,4 @@
+import { lines } from './command.js';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Repository } from './repository.js';
@@ -24,4 +25,13 @@ export async function checkoutOf(repository: Repository, branch: string): Promis
   const { stdout } = await repository.inCheckout(['worktree', 'list', '--porcelain', '-z']);
   const worktrees = stdout.split('\0\0').map((block) => block.split('\0'));
   return worktrees.find((lines) => lines.includes(`branch refs/heads/${branch}`))?.[0]?.slice('worktree '.length);
+}
+
+export async function listRefs(repository: Repository, glob: string): Promise<string[]> {
+  return lines(await repository.git(['for-each-ref', '--format=%(refname)', glob]));
+}
+
+/** Does nothing if the ref has moved from `commit`. */
+export async function deleteRefAt(repository: Repository, ref: string, commit: string): Promise<void> {
+  await repository.attempt(['update-ref', '-d', ref, commit]);
 }

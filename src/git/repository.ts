@@ -8,7 +8,7 @@ import { type Configuration, configurationEnvironment, pinned, readConfiguration
 import { PrivateDirectory } from './private-directory.js';
 import { ShellPool } from './shell-pool.js';
 
-export { GitError } from './command.js';
+
 
 /** `git merge-tree --write-tree` came with this version. */
 const OLDEST_GIT = [2, 38] as const;

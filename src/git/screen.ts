@@ -1,6 +1,6 @@
 import { accessSync, constants, existsSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import type { LeftOut } from '../engine/events.js';
+import type { LeftOut } from '../ledger/events.js';
 import type { Redactor } from '../process/redactor.js';
 import { records } from './command.js';
 import { statsOf } from './file-stats.js';

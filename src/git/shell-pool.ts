@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import type { Socket } from 'node:net';
 import { quoteWord } from '../pattern/shell.js';
 import type { Environment } from '../process/child.js';
-import type { GitOptions, GitResult } from './command.js';
+import { failure, GIT_TIMEOUT_MS, type GitOptions, type GitResult, withTimeLimit } from './command.js';
 
 /**
  * Starts git from waiting shells. To fork Node costs more than most of a boundary's git commands take to run,
@@ -18,8 +18,8 @@ export class ShellPool {
   async git(args: readonly string[], options: GitOptions & { cwd: string }): Promise<GitResult> {
     const waiting = this.#idle.pop();
     const shell = waiting?.isAlive ? waiting : new Shell(this.env);
-    const result = await shell.run(commandLine(args, options));
-    if (this.#isClosed) shell.close();
+    const result = await shell.run(commandLine(args, options), options.timeoutMs ?? GIT_TIMEOUT_MS);
+    if (this.#isClosed || result.exitCode === null) shell.close();
     else this.#idle.push(shell);
     return result;
   }
@@ -61,18 +61,19 @@ class Shell {
     for (const event of ['error', 'close']) {
       this.#child.on(event, () => {
         this.isAlive = false;
-        this.#settle?.({ ok: false, exitCode: null, stdout: '', stderr: 'Its shell was killed.' });
+        this.#settle?.(failure('Its shell was killed.'));
       });
     }
   }
 
-  async run(line: string): Promise<GitResult> {
+  async run(line: string, timeoutMs: number): Promise<GitResult> {
     this.#output = { stdout: '', stderr: '' };
     this.#keepProcessAlive(true);
-    const result = await new Promise<GitResult>((resolve) => {
+    const answer = new Promise<GitResult>((resolve) => {
       this.#settle = resolve;
       this.#child.stdin.write(`${line}; printf '%3d${this.#end}' $?; printf ${this.#end} >&2\n`);
     });
+    const result = await withTimeLimit(answer, this.#child, timeoutMs);
     this.#keepProcessAlive(false);
     return result;
   }

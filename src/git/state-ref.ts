@@ -21,7 +21,7 @@ export function stateRef(run: string): string {
   return `refs/gantry/${run}/state`;
 }
 
-export interface Snapshot {
+export interface StateFiles {
   /** Outlives the process, so that a long run's files are not all read again each time that it goes on. */
   readonly index: string;
   readonly directory: string;
@@ -33,18 +33,18 @@ export interface Snapshot {
 }
 
 /** The orchestration directory as a tree. */
-export async function snapshotTree(repository: Repository, snapshot: Snapshot): Promise<string> {
+export async function stateTree(repository: Repository, files: StateFiles): Promise<string> {
   try {
-    return await writeTree(repository, snapshot);
+    return await writeTree(repository, files);
   } catch {
     // The index only saves time, and a crash may have left it torn or locked.
-    for (const file of [snapshot.index, `${snapshot.index}.lock`]) rmSync(file, { force: true });
-    return writeTree(repository, snapshot);
+    for (const file of [files.index, `${files.index}.lock`]) rmSync(file, { force: true });
+    return writeTree(repository, files);
   }
 }
 
-async function writeTree(repository: Repository, snapshot: Snapshot): Promise<string> {
-  const { index, directory, ledger, without, redactor } = snapshot;
+async function writeTree(repository: Repository, files: StateFiles): Promise<string> {
+  const { index, directory, ledger, without, redactor } = files;
   const git = gitIn(repository, directory, index);
 
   const listed = records(await git(['ls-files', '-z', '--modified', '--others', `--exclude=/${without}/`]));

@@ -2,8 +2,8 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { statsOf } from './file-stats.js';
 import type { IndexEntry } from './index-entries.js';
-import { removeTree } from './litter.js';
 import type { Repository } from './repository.js';
+import { removeTree } from './stale-files.js';
 
 /** A boundary holds a submodule's commit and none of its files, so no gate may see a change to those. */
 export class Submodule {

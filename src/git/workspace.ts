@@ -4,8 +4,8 @@ import { asInput, records } from './command.js';
 import { signatureOf } from './file-stats.js';
 import { type IndexEntry, parseIndexEntries } from './index-entries.js';
 import { onlySeemModified } from './line-ends.js';
-import { isHollow, removeLitter } from './litter.js';
 import type { Repository } from './repository.js';
+import { isEmptyTree, removeStale } from './stale-files.js';
 import { Submodule } from './submodules.js';
 
 export interface Change {
@@ -55,8 +55,8 @@ export class Workspace {
     let changes = await list('--modified', '--directory');
     const folders = changes.filter(({ path }) => path.endsWith('/') && !this.#isSpared(path)).map(({ path }) => path);
     for (const folder of folders) {
-      if (!this.spared.has(folder.slice(0, -1)) && isHollow(join(this.directory, folder)))
-        removeLitter(this.directory, folder);
+      if (!this.spared.has(folder.slice(0, -1)) && isEmptyTree(join(this.directory, folder)))
+        removeStale(this.directory, folder);
     }
     if (folders.length > 0) changes = [...changes.filter(({ isNew }) => !isNew), ...(await list())];
 
@@ -116,12 +116,12 @@ export class Workspace {
     // To remove an untracked `.gitignore` may bring more litter to light.
     const removed = new Set<string>();
     for (let isDone = false; !isDone;) {
-      const litter = (await this.changes()).flatMap(({ path, isNew }) => (isNew && !removed.has(path) ? path : []));
-      for (const path of litter) {
+      const stale = (await this.changes()).flatMap(({ path, isNew }) => (isNew && !removed.has(path) ? path : []));
+      for (const path of stale) {
         removed.add(path);
         await this.#remove(path);
       }
-      isDone = !litter.some((path) => posix.basename(path) === '.gitignore');
+      isDone = !stale.some((path) => posix.basename(path) === '.gitignore');
     }
   }
 
@@ -193,7 +193,7 @@ export class Workspace {
   }
 
   async #remove(path: string): Promise<void> {
-    if (!path.includes('\uFFFD')) return removeLitter(this.directory, path);
+    if (!path.includes('\uFFFD')) return removeStale(this.directory, path);
     // The name is not UTF-8, so it can only be matched, not given.
     await this.git(['--no-literal-pathspecs', 'clean', '--quiet', '--force', '--', path.replace(/[\uFFFD*[\\]/g, '*')]);
   }

@@ -1,21 +1,10 @@
-import {
-  copyFileSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  statSync,
-  utimesSync,
-  writeFileSync,
-} from 'node:fs';
+import { copyFileSync, existsSync, lstatSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { insist } from './command.js';
 import { signatureOf } from './file-stats.js';
-import { removeTree } from './litter.js';
 import type { Repository } from './repository.js';
+import { removeTree } from './stale-files.js';
 import type { Workspace } from './workspace.js';
 
 /** What an unfinished or killed git command leaves behind. */
@@ -36,7 +25,7 @@ const REFTABLE_HEAD = 'ref: refs/heads/.invalid\n';
 const oneAdditionAtATime = pLimit(1);
 
 /** What git shows a session in its directory. The engine decides nothing by it, and sets it right before each step. */
-export class Worktree {
+export class LinkedWorktree {
   #shown = { original: '', copy: '' };
 
   private constructor(
@@ -46,23 +35,23 @@ export class Worktree {
   ) {}
 
   /** A new linked worktree, still without files. */
-  static async add(repository: Repository, directory: string, commit: string): Promise<Worktree> {
+  static async add(repository: Repository, directory: string, commit: string): Promise<LinkedWorktree> {
     removeTree(directory);
     mkdirSync(dirname(directory), { recursive: true });
     // Twice forced, git takes over the registration that a killed process left at this path.
     const args = ['worktree', 'add', '--force', '--force', '--detach', '--no-checkout', directory, commit];
     insist(args, await oneAdditionAtATime(() => repository.inCheckout(args)));
     const link = readFileSync(join(directory, '.git'), 'utf8');
-    return Worktree.at(repository, directory, resolve(directory, link.replace(/^gitdir: |\n$/g, '')));
+    return LinkedWorktree.at(repository, directory, resolve(directory, link.replace(/^gitdir: |\n$/g, '')));
   }
 
-  static async find(repository: Repository, directory: string): Promise<Worktree> {
+  static async find(repository: Repository, directory: string): Promise<LinkedWorktree> {
     const args = ['rev-parse', '--absolute-git-dir'];
-    return Worktree.at(repository, directory, insist(args, await repository.inCheckout(args, directory)));
+    return LinkedWorktree.at(repository, directory, insist(args, await repository.inCheckout(args, directory)));
   }
 
-  static at(repository: Repository, directory: string, gitDirectory: string): Worktree {
-    return new Worktree(repository, directory, gitDirectory);
+  static at(repository: Repository, directory: string, gitDirectory: string): LinkedWorktree {
+    return new LinkedWorktree(repository, directory, gitDirectory);
   }
 
   get index(): string {

@@ -3,7 +3,6 @@ import { retry } from '@octokit/plugin-retry';
 import { throttling, type ThrottlingOptions } from '@octokit/plugin-throttling';
 import { Octokit } from '@octokit/rest';
 import pLimit from 'p-limit';
-import type { Credentials } from './credentials.js';
 
 /** One repository's API. */
 export interface GitHub {
@@ -22,6 +21,12 @@ export interface Address {
   readonly repo: string;
 }
 
+export interface TokenSource {
+  token(): Promise<string>;
+  /** Drops a token that the server has rejected. False when there is no way to get another. */
+  renew(): boolean;
+}
+
 const REQUEST_TIMEOUT_MS = 30_000;
 const LONGEST_WAIT_SECONDS = 120;
 const RETRIES = 2;
@@ -32,7 +37,7 @@ const RETRIES = 2;
  */
 export function connect(
   address: Address,
-  credentials: Pick<Credentials, 'token' | 'renew'>,
+  credentials: TokenSource,
   send: typeof fetch = fetch,
 ): GitHub {
   // Enterprise Server has no rate limits unless they are switched on, and then every reply says so.

@@ -1,15 +1,13 @@
 import { createAppAuth } from '@octokit/auth-app';
 import { Refusal } from '../pattern/refusal.js';
-import { type Address, connect, statusOf } from './client.js';
+import { type Address, connect, statusOf, type TokenSource } from './client.js';
+
 
 /** Where the token for git and the API comes from. */
-export interface Credentials {
+export interface Credentials extends TokenSource {
   /** `job` is the workflow's own `GITHUB_TOKEN`, whose pushes and pull requests start no other workflow. */
   readonly kind: 'job' | 'personal' | 'app';
   readonly mayChangeWorkflows: boolean;
-  token(): Promise<string>;
-  /** Drops a token that the server has rejected. False when there is no way to get another. */
-  renew(): boolean;
 }
 
 export interface App {

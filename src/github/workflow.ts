@@ -1,7 +1,7 @@
 import { parse } from 'yaml';
 import { z } from 'zod';
-import type { Holder, WorkflowRun } from './claim.js';
 import { type GitHub, statusOf } from './client.js';
+import type { Holder, WorkflowRun } from './sync/claim.js';
 
 /** Where GitHub cannot say, as without `actions: read`, only a long silence shows that a job has ended. */
 export async function hasEnded({ octokit, repo }: GitHub, holder: Holder, ours: WorkflowRun): Promise<boolean> {

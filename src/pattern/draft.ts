@@ -21,6 +21,8 @@ export class Draft {
   #lacksFile = false;
   readonly #places = new Map<Part, { document: TomlDocument; path: KeyPath }>();
 
+  constructor(private readonly options = { enforcesRules: true }) {}
+
   place(part: Part, document: TomlDocument, path: KeyPath): void {
     this.#places.set(part, { document, path });
   }
@@ -36,6 +38,7 @@ export class Draft {
   }
 
   report(part: Part, keys: KeyPath, message: string): void {
+    if (!this.options.enforcesRules) return;
     this.problems.push({ ...this.positionOf(part, keys), message });
     // Each nearest spelling is a search through every name, and nobody will read these anyway.
     if (this.problems.length > MOST_SHOWN) throw new FileRefusal(this.problems);

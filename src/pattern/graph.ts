@@ -1,4 +1,4 @@
-import type { Output, Pattern, Program, Step } from './program.js';
+import type { Output, Parameter, Pattern, Program, Step } from './program.js';
 import type { KeyPath } from './toml/lines.js';
 
 /** One way in which a step runs a pattern. */
@@ -32,7 +32,12 @@ export function edgesOf(step: Step): Edge[] {
         : step.over.branches.flatMap((target, index) => edge('branch', target, 'branches', index));
     case 'agent':
       return edge('handler', step.onPlanChange, 'on_plan_change');
-    default:
+    case 'gate':
+    case 'command':
+    case 'approval':
+    case 'service':
+    case 'adopt':
+    case 'stop':
       return [];
   }
 }
@@ -88,4 +93,12 @@ export function reachablePatterns({ header, patterns }: Program): Pattern[] {
   return postOrder(roots, (name) => targetsOf(patterns[name]).toReversed())
     .map((name) => patterns[name]!)
     .reverse();
+}
+
+export function entryParameters({ patterns, header }: Program): readonly Parameter[] {
+  return patterns[header.entry]!.parameters;
+}
+
+export function planSourceOf(program: Program): Parameter | undefined {
+  return entryParameters(program).find(({ declaredPlanSource }) => declaredPlanSource);
 }

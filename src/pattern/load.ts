@@ -25,8 +25,12 @@ export function loadProgram(file: PatternFile, sources: Sources): Program {
   return loadWithPositions(file, sources).program;
 }
 
-export function loadWithPositions(file: PatternFile, sources: Sources): LoadedProgram {
-  const draft = new Draft();
+/** A run's own copy, which passed the rules of the release that froze it. Today's may be stricter, and do not apply. */
+export function loadFrozenProgram(file: PatternFile, sources: Sources): Program {
+  return loadWithPositions(file, sources, new Draft({ enforcesRules: false })).program;
+}
+
+export function loadWithPositions(file: PatternFile, sources: Sources, draft = new Draft()): LoadedProgram {
   const header = compose(draft, file, sources);
   const { recursive, promptCarriers } = applyRules(draft, header, sources);
   if (!header || draft.problems.length > 0) throw new FileRefusal(draft.problems);

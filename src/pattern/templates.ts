@@ -42,7 +42,10 @@ function ownTemplates(step: Step): PlacedTemplate[] {
       ];
     case 'adopt':
       return one(step.choice, 'choice');
-    default:
+    case 'command':
+    case 'service':
+    case 'if-output':
+    case 'if-outcome':
       return [];
   }
 }

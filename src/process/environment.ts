@@ -16,25 +16,21 @@ export const RUNNER_FILES = [
 const GITHUB_SECRET = /^(ACTIONS_\w+|(GITHUB|GH)_(ENTERPRISE_)?TOKEN)$/;
 const ACTION_PRIVATE = /^(INPUT_.*|STATE_.*|GITHUB_ACTION_PATH|RUNNER_TEMP)$/;
 
-const MODEL_KEY = new RegExp(
-  '^((ANTHROPIC|ANTHROPIC_FOUNDRY|OPENAI|AZURE_OPENAI|CODEX|OPENCODE|OPENROUTER|GEMINI|GOOGLE_GENERATIVE_AI|GROQ|MISTRAL|DEEPSEEK|XAI)_API_KEY' +
-    '|ANTHROPIC_AUTH_TOKEN|CLAUDE_CODE_OAUTH_TOKEN|AWS_BEARER_TOKEN_BEDROCK|OPENCODE_CONFIG_CONTENT)$',
-);
 
 /** Git sets these for hooks and aliases. They would point a child's git at the user's checkout instead of its worktree. */
 const GIT_LOCATION =
   /^GIT_(DIR|WORK_TREE|IMPLICIT_WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|NAMESPACE|PREFIX|SHALLOW_FILE|GRAFT_FILE|QUARANTINE_PATH)$/;
 
 /**
- * What a child may see of `env`. The `project` is gates, commands, services and setup.
- * `withheld` are the GitHub secrets: a variable that holds one, under any name and in any form, is dropped.
+ * What a child may see of `env`. It never gets a GitHub secret, or one of `secretNames`. `withheld` are more secrets:
+ * a variable that holds one, under any name and in any form, is dropped.
  */
 export function childEnvironment(
   env: Environment,
-  audience: 'agent' | 'project',
   withheld: readonly string[],
+  secretNames: readonly string[] = [],
 ): Environment {
-  const isSecret = (name: string): boolean => GITHUB_SECRET.test(name) || (audience === 'project' && isModelKey(name));
+  const isSecret = (name: string): boolean => GITHUB_SECRET.test(name) || secretNames.includes(name);
   const isPrivate = (name: string): boolean =>
     isSecret(name) || ACTION_PRIVATE.test(name) || GIT_LOCATION.test(name) || RUNNER_FILES.includes(name);
 
@@ -51,6 +47,3 @@ export function childEnvironment(
   return kept;
 }
 
-export function isModelKey(name: string): boolean {
-  return MODEL_KEY.test(name);
-}

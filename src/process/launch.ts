@@ -2,11 +2,12 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { existsSync, mkdirSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 import type { ChildEnding, ChildRequest, Launch } from './child.js';
-import { endFamily, newMarker } from './family.js';
 import { LineSplitter } from './lines.js';
+import type { Access } from './mounts.js';
+import { endProcessTree, newMarker } from './process-tree.js';
 import type { Redactor } from './redactor.js';
 import { noteChild } from './registry.js';
-import type { Access, Sandbox } from './sandbox.js';
+import type { Sandbox } from './sandbox.js';
 
 export { endSurvivors } from './registry.js';
 
@@ -104,7 +105,7 @@ async function supervise(
     // A script's `> >(tee log)` is still passing its last lines on.
     if (child.exitCode !== null) await briefly(closed);
     const young = performance.now() - startedAt < YOUNG_MS;
-    await endFamily({ group: child.pid, marker, young, sandboxed: sandbox !== undefined }, request.stopSignal);
+    await endProcessTree({ group: child.pid, marker, young, sandboxed: sandbox !== undefined }, request.stopSignal);
     await briefly(closed);
 
     for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy();

@@ -3,14 +3,12 @@ import { dirname, isAbsolute, join } from 'node:path';
 import type { Environment } from './child.js';
 import { RUNNER_FILES } from './environment.js';
 import { searchPath } from './locate.js';
-import { existing } from './mounts.js';
-import type { Access } from './sandbox.js';
+import { type Access, existing } from './mounts.js';
 
 /** What git, npm, ssh and the like obey, in the home folder. */
 const TOOL_FILES = ['.gitconfig', '.npmrc'];
 const TOOL_FOLDERS = ['.config/git', '.config/gh', '.config/gantry', '.config/systemd', '.docker', '.ssh'];
 const SHELL_FILES = ['.profile', '.bash_profile', '.bash_login', '.bashrc', '.zshenv', '.zprofile', '.zshrc'];
-const AGENT_FILES = ['.claude/settings.json', '.codex/config.toml'];
 
 /** Daemons that would run a command, or sign, on a child's behalf. A read-only mount does not close a socket. */
 const SYSTEM_SOCKETS = [
@@ -26,11 +24,19 @@ const SYSTEM_SOCKETS = [
 ];
 const USER_SOCKETS = ['bus', 'systemd', 'docker.sock', 'podman', 'gnupg'];
 
+/** What the programs in the sandbox need beyond the usual. */
+export interface ToolFiles {
+  /** Where they keep their state. */
+  readonly folders: readonly string[];
+  /** What they obey, relative to the home folder. */
+  readonly settingsFiles: readonly string[];
+}
+
 /**
  * What every child may reach. The home and temporary folders are writable, for caches and the agent's own state,
  * except for whatever in them would run, or be obeyed, outside the sandbox later on.
  */
-export function machineAccess(env: Environment): Access {
+export function machineAccess(env: Environment, tools: ToolFiles = { folders: [], settingsFiles: [] }): Access {
   const inHome = (names: string[]): string[] => within(env.HOME, names);
   const caches = absolute(Object.keys(env).map((name) => (name.endsWith('_CACHE_DIR') ? env[name] : undefined)));
   const runnerFiles = absolute(RUNNER_FILES.map((name) => env[name]));
@@ -41,9 +47,9 @@ export function machineAccess(env: Environment): Access {
   }
 
   return {
-    writable: existing(absolute([env.HOME, '/tmp', env.TMPDIR, env.CLAUDE_CONFIG_DIR, env.CODEX_HOME, ...caches])),
+    writable: existing(absolute([env.HOME, '/tmp', env.TMPDIR, ...tools.folders, ...caches])),
     readOnly: existing([
-      ...inHome([...TOOL_FILES, ...TOOL_FOLDERS, ...SHELL_FILES, ...AGENT_FILES]),
+      ...inHome([...TOOL_FILES, ...TOOL_FOLDERS, ...SHELL_FILES, ...tools.settingsFiles]),
       ...searchPath(env),
       ...ownCode(),
       ...absolute([env.RUNNER_TEMP, env.RUNNER_TOOL_CACHE, env.RUNNER_WORKSPACE && dirname(env.RUNNER_WORKSPACE)]),

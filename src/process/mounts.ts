@@ -1,6 +1,12 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import type { Access } from './sandbox.js';
+
+/** Absolute paths. The more specific path wins, and one that does not exist when the child starts is passed over. */
+export interface Access {
+  readonly writable: readonly string[];
+  readonly readOnly: readonly string[];
+  readonly hidden: readonly string[];
+}
 
 type Mode = keyof Access;
 
@@ -53,3 +59,4 @@ function foldersAbove(path: string): string[] {
   const parent = dirname(path);
   return parent === '/' ? [] : [parent, ...foldersAbove(parent)];
 }
+

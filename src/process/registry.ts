@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { endFamily, MARKER } from './family.js';
+import { endProcessTree, MARKER } from './process-tree.js';
 import { birthOf } from './table.js';
 
 let ownBirth: string | undefined;
@@ -24,7 +24,7 @@ async function endIfOrphaned(file: string, marker: string): Promise<void> {
   const [owner, ownerBirth, child, childBirth] = readNote(file).split('\n');
   if (isStill(Number(owner), ownerBirth)) return;
 
-  await endFamily({ marker, group: isStill(Number(child), childBirth) ? Number(child) : undefined });
+  await endProcessTree({ marker, group: isStill(Number(child), childBirth) ? Number(child) : undefined });
   rmSync(file, { force: true });
 }
 

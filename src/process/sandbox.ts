@@ -1,17 +1,11 @@
 import { execa } from 'execa';
-import type { SandboxMode } from '../engine/settings.js';
+import type { SandboxMode } from '../options/settings.js';
 import { Refusal } from '../pattern/refusal.js';
 import type { ChildRequest, Environment } from './child.js';
 import { locate } from './locate.js';
-import { machineAccess } from './machine.js';
-import { mountArguments } from './mounts.js';
+import { machineAccess, type ToolFiles } from './machine.js';
+import { type Access, mountArguments } from './mounts.js';
 
-/** Absolute paths. The more specific path wins, and one that does not exist when the child starts is passed over. */
-export interface Access {
-  readonly writable: readonly string[];
-  readonly readOnly: readonly string[];
-  readonly hidden: readonly string[];
-}
 
 /**
  * Confines children with bubblewrap. Each sees only its own processes, cannot gain privileges or reach a container
@@ -26,7 +20,7 @@ export interface Sandbox {
 }
 
 /** `env` is Gantry's own whole environment, which says where the runner's files are. */
-export async function openSandbox(mode: SandboxMode, env: Environment): Promise<Sandbox | undefined> {
+export async function openSandbox(mode: SandboxMode, env: Environment, tools?: ToolFiles): Promise<Sandbox | undefined> {
   if (mode === 'off') return undefined;
 
   const bubblewrap = await findBubblewrap(env);
@@ -35,7 +29,7 @@ export async function openSandbox(mode: SandboxMode, env: Environment): Promise<
     throw new Refusal(`The sandbox is required, but ${bubblewrap.problem}\nTo run without it, set sandbox to "auto".`);
   }
 
-  const machine = machineAccess(env);
+  const machine = machineAccess(env, tools);
   return {
     wrap: ({ command, args, cwd }, access) => ({
       command: bubblewrap.path,

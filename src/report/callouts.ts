@@ -1,6 +1,6 @@
-import type { RunView, StepView } from './model.js';
-import { failedTasks } from './tasks.js';
-import { currentHalt } from './view.js';
+import { failedTasks } from '../ledger/queries.js';
+import type { RunView, StepView } from '../ledger/run-view.js';
+import { currentHalt } from '../ledger/view.js';
 
 /** Something that a person should know before trusting the result. */
 export interface Callout {

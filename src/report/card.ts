@@ -1,7 +1,7 @@
-import type { Pause, PauseReason, Stop } from '../engine/events.js';
-import { type Evidence, evidenceFor } from './evidence.js';
-import type { Halt, RunView } from './model.js';
-import { budgetedSpend } from './tasks.js';
+import type { Pause, PauseReason, Stop } from '../ledger/events.js';
+import { type Evidence, evidenceFor } from '../ledger/evidence.js';
+import { budgetedSpend } from '../ledger/queries.js';
+import type { Halt, RunView } from '../ledger/run-view.js';
 
 /** Why a run is not going on, for any medium. Every text may hold an agent's words, so a renderer escapes them all. */
 export interface StopCard {

@@ -1,6 +1,6 @@
-import type { Entry } from '../engine/events.js';
-import { counted } from './format.js';
-import type { RunView } from './model.js';
+import type { Entry } from '../ledger/events.js';
+import type { RunView } from '../ledger/run-view.js';
+import { counted } from '../text/format.js';
 import { notice, progressLines } from './terminal/lines.js';
 import { oneLine, printable, styleFor } from './terminal/style.js';
 

@@ -1,8 +1,8 @@
-import type { Pause, Stop } from '../engine/events.js';
+import type { Pause, Stop } from '../ledger/events.js';
+import { gateColour, latestCommit, latestGate, latestReview, runTitle, taskTitle } from '../ledger/queries.js';
+import type { RunView, TaskView } from '../ledger/run-view.js';
+import { currentHalt } from '../ledger/view.js';
 import { type Callout, calloutsOf } from './callouts.js';
-import type { RunView, TaskView } from './model.js';
-import { gateColour, latestCommit, latestGate, latestReview, runTitle, taskTitle } from './tasks.js';
-import { currentHalt } from './view.js';
 
 /** What `--json` prints. Scripts read it, so it may gain keys but never loses or renames one. */
 export interface Summary {

@@ -2,19 +2,21 @@ import { readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import pLimit from 'p-limit';
 import type { Bundle, Programs } from '../catalog/bundle.js';
-import { advance, fold } from '../engine/engine.js';
-import type { Entry, Event, Pause } from '../engine/events.js';
+import { advance } from '../engine/engine.js';
+import { replay } from '../engine/replay.js';
 import type { Context, State } from '../engine/state.js';
-import type { RunView } from '../report/model.js';
-import { extendView, viewOf } from '../report/view.js';
-import { RunBranch } from './branch.js';
-import { type Alias, portable } from './portable.js';
-import type { Site } from './site.js';
-import { Ledger, parseLedger } from './store/ledger.js';
-import type { Places } from './store/places.js';
+import type { Entry, Event, Pause } from '../ledger/events.js';
+import { parseLedger } from '../ledger/format.js';
+import type { RunView } from '../ledger/run-view.js';
+import { extendView, viewOf } from '../ledger/view.js';
+import { LedgerFile } from './store/ledger-file.js';
+import type { RunPaths } from './store/paths.js';
+import { type Alias, portable } from './store/portable.js';
 import { saveState } from './store/save.js';
+import type { RunStorage } from './store/storage.js';
+import { RunBranch } from './worktree/branch.js';
 
-interface Holdings {
+interface RunParts {
   readonly ledger: string;
   /** That text, where it has been parsed already. */
   readonly entries?: Entry[];
@@ -33,7 +35,7 @@ export class Run {
   readonly programs: Programs;
   readonly entries: Entry[];
   readonly view: RunView;
-  readonly ledger: Ledger;
+  readonly ledger: LedgerFile;
   readonly branch: RunBranch;
   /** The paths that events must not hold. The first that fits a text wins. */
   readonly aliases: Alias[];
@@ -46,23 +48,23 @@ export class Run {
   #release: (() => void) | undefined;
 
   constructor(
-    readonly site: Site,
-    readonly places: Places,
-    { ledger, entries = parseLedger(ledger, places.ledger), bundle, programs, saved, release }: Holdings,
+    readonly storage: RunStorage,
+    readonly paths: RunPaths,
+    { ledger, entries = parseLedger(ledger, paths.ledger), bundle, programs, saved, release }: RunParts,
   ) {
-    this.directory = places.directory;
+    this.directory = paths.directory;
     this.bundle = bundle;
     this.programs = programs;
     this.entries = entries;
     this.view = viewOf(entries);
     this.id = this.view.started.run;
-    this.aliases = [[places.directory, '$orchestration']];
-    this.branch = new RunBranch(site.repository, this.view);
-    this.#context = { ...programs, orchestration: places.directory };
-    this.#state = fold(this.#context, entries);
+    this.aliases = [[paths.directory, '$orchestration']];
+    this.branch = new RunBranch(storage.repository, this.view);
+    this.#context = { ...programs, orchestration: paths.directory };
+    this.#state = replay(this.#context, entries, this.id);
     this.#saved = saved;
     this.#release = release;
-    this.ledger = new Ledger(places.ledger, places.spareLedger, ledger);
+    this.ledger = new LedgerFile(paths.ledger, paths.spareLedger, ledger);
     this.#followTip();
   }
 
@@ -76,29 +78,32 @@ export class Run {
 
   /** The engine is given the event as the ledger has it, so that going on later gives the very same run. */
   append(event: Event | Entry, { durably = false } = {}): void {
+    this.#record(event, (line) => this.ledger.append(line, { durably }));
+  }
+
+  /** A full disk is one of the reasons to pause, so it must not keep the pause off the record. */
+  pause(pause: Pause): void {
+    this.#record({ type: 'paused', pause }, (line) => this.ledger.appendOrDefer(line));
+  }
+
+  #record(event: Event | Entry, write: (line: string) => void): void {
     const line = portable(
       { at: new Date().toISOString(), ...event },
-      this.site.redactor,
+      this.storage.redactor,
       event.type === 'opened' ? [] : this.aliases,
     );
     const entry = JSON.parse(line) as Entry;
     const next = advance(this.#context, this.#state, entry);
-    this.ledger.append(line, { durably });
+    write(line);
 
     this.#state = next;
     this.entries.push(entry);
-    this.#show(entry);
+    extendView(this.view, entry);
+    for (const listener of this.#listeners) listener(entry);
     this.#followTip();
   }
 
-  /** A pause changes no decision, so where the disk has no room for it, it is enough that people hear of it. */
-  pause(pause: Pause): void {
-    try {
-      this.append({ type: 'paused', pause });
-    } catch {
-      this.#show({ type: 'paused', pause, at: new Date().toISOString() });
-    }
-  }
+  
 
   /** Commits the orchestration directory to the state ref, brings the branch up to date, and gives the state commit. */
   save(): Promise<string> {
@@ -116,9 +121,9 @@ export class Run {
     try {
       if (this.#saved < this.entries.length) await this.save();
       this.ledger.close();
-      if (this.view.status === 'complete') rmSync(this.places.machine, { recursive: true, force: true });
-      else if (this.view.running.size === 0) rmSync(this.places.recovery, { recursive: true, force: true });
-      else rmSync(this.places.spareLedger);
+      if (this.view.status === 'complete') rmSync(this.paths.machine, { recursive: true, force: true });
+      else if (this.view.running.size === 0) rmSync(this.paths.recovery, { recursive: true, force: true });
+      else rmSync(this.paths.spareLedger);
     } catch (error) {
       // The pause has named the fault, and the next process finds all that it needs in the directory.
       if (this.view.halts.at(-1)?.pause?.reason !== 'fault') throw error;
@@ -137,7 +142,7 @@ export class Run {
   async discard(): Promise<void> {
     await this.branch.removeIfUnused();
     const runs = dirname(this.directory);
-    for (const path of [this.directory, this.places.machine]) rmSync(path, { recursive: true, force: true });
+    for (const path of [this.directory, this.paths.machine]) rmSync(path, { recursive: true, force: true });
     this.#release = undefined;
     if (readdirSync(runs).length > 1) return;
 
@@ -145,10 +150,7 @@ export class Run {
     for (let folder = runs; readdirSync(folder).length === 0; folder = dirname(folder)) rmdirSync(folder);
   }
 
-  #show(entry: Entry): void {
-    extendView(this.view, entry);
-    for (const listener of this.#listeners) listener(entry);
-  }
+  
 
   #followTip(): void {
     if (this.#state.tip !== this.view.head) this.append({ type: 'branch-moved', commit: this.#state.tip });

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
-import { emptyMemory } from '../../../src/github/publish/memory.js';
-import { Reconciler } from '../../../src/github/publish/reconciler.js';
 import { connect } from '../../../src/github/client.js';
 import { fixedToken } from '../../../src/github/credentials.js';
+import { emptyMemory } from '../../../src/github/publish/memory.js';
+import { Reconciler } from '../../../src/github/publish/reconciler.js';
 import { marker } from '../../../src/report/markdown/marker.js';
 import { TOKEN } from '../../support/hub/hub.js';
 import { RUN } from '../../support/story.js';

@@ -23,7 +23,7 @@ const stored = z.object({
 });
 
 /** Where a pattern of the repository's tier came from. */
-export interface Origin {
+export interface PatternOrigin {
   /** Its name here. */
   readonly name: string;
   readonly source: Source;
@@ -45,7 +45,7 @@ export function ownedPatterns(root: string): string[] {
   return names.filter((name) => existsSync(join(root, '.gantry', patternPath(name))));
 }
 
-export function readOrigin(root: string, name: string): Origin {
+export function readOrigin(root: string, name: string): PatternOrigin {
   const label = `${ORIGINS}/${name}.json`;
   try {
     const { base, ...rest } = stored.parse(JSON.parse(readText(join(root, label), label) ?? ''));
@@ -56,7 +56,7 @@ export function readOrigin(root: string, name: string): Origin {
 }
 
 /** Writes the files, and then their origin. Texts are stored as lines, so that a diff of the record can be read. */
-export function own(root: string, files: Files, { name, base, ...rest }: Origin): void {
+export function own(root: string, files: Files, { name, base, ...rest }: PatternOrigin): void {
   for (const [path, text] of Object.entries(files)) writeText(join(root, '.gantry', path), text);
   const record = { ...rest, base: mapValues(base, (text) => text.split('\n')) };
   writeText(join(root, ORIGINS, `${name}.json`), `${JSON.stringify(record, null, 2)}\n`);
@@ -74,3 +74,6 @@ export function describeSource(source: Source): string {
 function mapValues<A, B>(record: Readonly<Record<string, A>>, change: (value: A) => B): Record<string, B> {
   return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value)]));
 }
+
+/** Gives the text of a file at some source, asked for by the path that it would have under `.gantry/`. */
+export type PatternSource = (path: string) => Promise<string | undefined> | string | undefined;

@@ -6,26 +6,26 @@ import { TomlDocument } from '../../pattern/toml/document.js';
 import { withoutHeaderKeys } from '../../pattern/toml/edit.js';
 import { readText } from '../files.js';
 import { scenariosBeside, type TierFile } from '../tiers.js';
-import { describeSource, type Files, type Origin, OWNED_PATH, patternPath } from './origin.js';
-import { type Home, type Shelf, withShelf } from './shelf.js';
+import { describeSource, type Files, type PatternOrigin, OWNED_PATH, patternPath, type PatternSource } from './origin.js';
+import { type Home, withSource } from './pattern-source.js';
 
 const MOST_FILES = 200;
 const CLAIMS = ['default', 'cli_flags'];
 const needs = z.looseObject({ header: headerTable.pick({ include: true, merge: true }).loose().prefault({}) });
 
 /** A pattern as its source has it now: the file, its scenarios and, from elsewhere, whatever it needs that we lack. */
-export function take(origin: Origin, home: Home): Promise<Files> {
+export function take(origin: PatternOrigin, home: Home): Promise<Files> {
   const { name, source, pattern } = origin;
 
-  return withShelf(source, home, async (shelf) => {
-    const text = OWNED_PATH.test(patternPath(pattern)) ? await shelf(patternPath(pattern)) : undefined;
+  return withSource(source, home, async (read) => {
+    const text = OWNED_PATH.test(patternPath(pattern)) ? await read(patternPath(pattern)) : undefined;
     if (text === undefined) throw new Refusal(`There is no pattern "${pattern}" in ${describeSource(source)}.`);
 
     const label = `${pattern}.toml in ${describeSource(source)}`;
     const files: Record<string, string> = { [patternPath(name)]: without(claimsToDrop(origin), text, label) };
-    const scenarios = await shelf(scenariosBeside(patternPath(pattern)));
+    const scenarios = await read(scenariosBeside(patternPath(pattern)));
     if (scenarios !== undefined) files[scenariosBeside(patternPath(name))] = scenarios;
-    if (!('tier' in source)) await takeWhatItNeeds(files, origin, shelf, home);
+    if (!('tier' in source)) await takeWhatItNeeds(files, origin, read, home);
     return files;
   });
 }
@@ -58,14 +58,14 @@ export function resolved(path: string, { catalog }: Home): TierFile | undefined 
 }
 
 /** Only a fork under the same name stands in for its original. No other copy becomes the default by being copied. */
-function claimsToDrop({ name, source, pattern }: Origin): string[] {
+function claimsToDrop({ name, source, pattern }: PatternOrigin): string[] {
   if (name !== pattern) return CLAIMS;
   return 'tier' in source ? [] : ['default'];
 }
 
-async function takeWhatItNeeds(files: Record<string, string>, origin: Origin, shelf: Shelf, home: Home): Promise<void> {
+async function takeWhatItNeeds(files: Record<string, string>, origin: PatternOrigin, read: PatternSource, home: Home): Promise<void> {
   async function offer(path: string): Promise<string | undefined> {
-    const text = path in files || !OWNED_PATH.test(path) ? undefined : await shelf(path);
+    const text = path in files || !OWNED_PATH.test(path) ? undefined : await read(path);
     if (text === undefined) return files[path];
 
     const local = resolved(path, home);

@@ -4,8 +4,8 @@ import { hasSameShape, loosenings } from '../../pattern/brakes/compare.js';
 import type { LoadedProgram } from '../../pattern/load.js';
 import { Refusal } from '../../pattern/refusal.js';
 import { applyHunks, type Hunk, hunksBetween, overlap } from './hunks.js';
-import { type Files, type Origin, patternPath, readOwned } from './origin.js';
-import type { Home } from './shelf.js';
+import { type Files, type PatternOrigin, patternPath, readOwned } from './origin.js';
+import type { Home } from './pattern-source.js';
 import { loadWith, take } from './take.js';
 
 export interface Change extends Hunk {
@@ -21,7 +21,7 @@ export interface Update {
   readonly problem?: string;
   /** The files to write, and the origin to record with them. */
   readonly files: Files;
-  readonly origin: Origin;
+  readonly origin: PatternOrigin;
 }
 
 /** One file's three versions: the base, the user's edits to it, and upstream's. */
@@ -33,7 +33,7 @@ interface Versions {
 }
 
 /** Works out what an update would do. Writes nothing. */
-export async function planUpdate(origin: Origin, allowed: readonly string[], home: Home): Promise<Update> {
+export async function planUpdate(origin: PatternOrigin, allowed: readonly string[], home: Home): Promise<Update> {
   const versions = Object.entries(await take(origin, home)).flatMap(([path, text]) =>
     versionsOf(path, text, origin, home),
   );
@@ -115,7 +115,7 @@ class Judge {
 }
 
 /** A file that the user deleted stays deleted. One that is new upstream, and is here already, is all the user's. */
-function versionsOf(path: string, upstream: string, origin: Origin, { root }: Home): Versions[] {
+function versionsOf(path: string, upstream: string, origin: PatternOrigin, { root }: Home): Versions[] {
   const ours = readOwned(root, path);
   if (ours === undefined && path in origin.base) return [];
 

@@ -2,23 +2,24 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import { checkAgent } from '../../agent/check.js';
+import { openAgentSandbox } from '../../agent/environment.js';
 import { CONFIG_FILE, readConfig } from '../../catalog/config.js';
-import { DEFAULT_SETTINGS, layerSettings, type Settings } from '../../engine/settings.js';
+import { DEFAULT_SETTINGS, type Settings } from '../../options/settings.js';
 import { Refusal } from '../../pattern/refusal.js';
 import type { Environment } from '../../process/child.js';
-import { openSandbox } from '../../process/sandbox.js';
-import { counted, shortCommit } from '../../report/format.js';
 import { quoted } from '../../report/terminal/lines.js';
 import { indented, printable, type Style } from '../../report/terminal/style.js';
-import { localSite } from '../../run/site.js';
+import { layerSettings } from '../../run/lifecycle/options.js';
+import { openLocalStorage } from '../../run/store/storage.js';
+import { counted, shortCommit } from '../../text/format.js';
 import { openCatalog } from '../catalog.js';
 import type { Context } from '../context.js';
 import { examples } from '../help.js';
-import { type Finding, rehearse } from './rehearsal.js';
-import { addRunOptions, readRunOptions, type RunOptions, withFlags } from '../run/options.js';
+import { addRunOptions, readRunOptions, type RunOptions } from '../run/options.js';
 import { agentsInUse, startingPoint } from '../run/preflight.js';
 import { pausingOnSignals } from '../run/signals.js';
 import { Screen } from '../screen.js';
+import { type Finding, rehearse } from './rehearsal.js';
 
 const SUBJECT_COLUMNS = 9;
 
@@ -53,26 +54,26 @@ async function doctor(context: Context, options: RunOptions): Promise<void> {
 
 async function* examine(context: Context, flags: Partial<Settings>, signal: AbortSignal): AsyncGenerator<Finding> {
   const { cwd, env } = context;
-  const site = yield* attempt('git', () => localSite(cwd, env));
-  const start = site && (yield* attempt('git', () => startingPoint(site.repository)));
+  const storage = yield* attempt('git', () => openLocalStorage(cwd, env));
+  const start = storage && (yield* attempt('git', () => startingPoint(storage.repository)));
   if (start)
     yield ok('git', `a run would start from ${start.home ?? 'a detached HEAD'}, at ${shortCommit(start.base)}`);
 
-  const root = site?.repository.root ?? cwd;
+  const root = storage?.repository.root ?? cwd;
   const config = yield* attempt('config', () => readConfig(root));
   if (config && existsSync(join(root, CONFIG_FILE))) yield ok('config', CONFIG_FILE);
-  const settings = withFlags(layerSettings(DEFAULT_SETTINGS, config ?? {}), flags);
+  const settings = layerSettings(DEFAULT_SETTINGS, config ?? {}, flags);
 
   const catalog = openCatalog(context, { repositoryRoot: root });
   const loaded = yield* attempt('pattern', () => catalog.bundle(catalog.defaultPattern(), cwd));
   if (loaded) yield ok('pattern', `${loaded.name} loads, with its prompts`);
 
   yield* examineAgents(settings, env);
-  const confined = yield* attempt('sandbox', async () => ({ sandbox: await openSandbox(settings.sandbox, env) }));
+  const confined = yield* attempt('sandbox', async () => ({ sandbox: await openAgentSandbox(settings.sandbox, env) }));
   if (confined?.sandbox) yield ok('sandbox', 'bubblewrap');
   else if (confined) yield { status: 'note', subject: 'sandbox', text: 'none: agents and gates have all your rights' };
 
-  if (site && start && confined) yield* rehearse(site, { ...confined, base: start.base, settings, env, signal });
+  if (storage && start && confined) yield* rehearse(storage, { ...confined, base: start.base, settings, env, signal });
 }
 
 async function* examineAgents(settings: Settings, env: Environment): AsyncGenerator<Finding> {

@@ -1,17 +1,17 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import type { Settings } from '../../engine/settings.js';
+import { projectEnvironment } from '../../agent/environment.js';
 import { Workspace } from '../../git/workspace.js';
-import { Worktree } from '../../git/worktree.js';
+import { LinkedWorktree } from '../../git/worktree.js';
+import type { Settings } from '../../options/settings.js';
 import { Capture } from '../../process/capture.js';
 import { type Environment, isSuccess } from '../../process/child.js';
-import { childEnvironment } from '../../process/environment.js';
 import { describeEnding, launcher } from '../../process/launch.js';
 import type { Sandbox } from '../../process/sandbox.js';
-import { formatDuration, lastLines } from '../../report/format.js';
-import { copyFromCheckout, SETUP_TIMEOUT_MS } from '../../run/desk.js';
-import { PROJECT_GATE } from '../../run/layout.js';
-import type { Site } from '../../run/site.js';
+import { PROJECT_GATE } from '../../run/store/layout.js';
+import type { RunStorage } from '../../run/store/storage.js';
+import { copyFromCheckout, SETUP_TIMEOUT_MS } from '../../run/worktree/thread-worktree.js';
+import { formatDuration, lastLines } from '../../text/format.js';
 
 export interface Finding {
   readonly status: 'ok' | 'note' | 'problem';
@@ -35,18 +35,18 @@ const RED_GATE_ADVICE =
   'If the plan is to mend this, run it with --param baseline allow-red.';
 
 /** Prepares a worktree as a run would, runs the gate in it, and removes it. */
-export async function* rehearse(site: Site, conditions: Conditions): AsyncGenerator<Finding> {
-  const { repository } = site;
+export async function* rehearse(storage: RunStorage, conditions: Conditions): AsyncGenerator<Finding> {
+  const { repository } = storage;
   const { base, settings } = conditions;
   const directory = join(repository.scratch('rehearsal'), basename(repository.root));
-  const worktree = await Worktree.add(repository, directory, base);
+  const worktree = await LinkedWorktree.add(repository, directory, base);
   try {
     const workspace = new Workspace(repository, directory, base);
     await workspace.reset(base);
     await worktree.show(workspace);
     await copyFromCheckout(repository, settings.copy, directory);
 
-    const run = shellIn(site, directory, conditions);
+    const run = shellIn(storage, directory, conditions);
     const setup = settings.setup === undefined ? undefined : await run('setup', settings.setup, SETUP_TIMEOUT_MS);
     if (setup) yield setup;
     if (setup?.status === 'problem') return;
@@ -64,7 +64,7 @@ export async function* rehearse(site: Site, conditions: Conditions): AsyncGenera
 }
 
 function shellIn(
-  { repository, redactor }: Site,
+  { repository, redactor }: RunStorage,
   cwd: string,
   { env, sandbox, signal }: Conditions,
 ): (subject: string, command: string, timeoutMs: number) => Promise<Finding> {
@@ -77,7 +77,7 @@ function shellIn(
       command: 'bash',
       args: ['-eo', 'pipefail', '-c', command],
       cwd,
-      env: childEnvironment(env, 'project', []),
+      env: projectEnvironment(env, []),
       timeoutMs,
       signal,
       onLine: (line) => capture.line(line),

@@ -1,5 +1,5 @@
 import { CONFIG_FILE } from '../../catalog/config.js';
-import type { Settings } from '../../engine/settings.js';
+import type { Settings } from '../../options/settings.js';
 import { columns, indented, oneLine, paragraphs, type Style, wrapped } from '../../report/terminal/style.js';
 import { type Choices, DEFAULT_CHOICES, keyFor } from './choices.js';
 import type { WorkflowKind } from './workflows.js';

@@ -1,4 +1,6 @@
-import type { AgentName } from '../../engine/settings.js';
+import { variableOfInput } from '../../agent/environment.js';
+import { CLIS } from '../../agent/known.js';
+import type { AgentName } from '../../options/values.js';
 
 /** All that the generated workflows depend on. */
 export interface Choices {
@@ -26,7 +28,6 @@ export const DEFAULT_CHOICES = {
 } as const satisfies Choices;
 
 export function keyFor(agent: AgentName): { input: string; secret: string } {
-  return agent === 'codex'
-    ? { input: 'openai-api-key', secret: 'OPENAI_API_KEY' }
-    : { input: 'anthropic-api-key', secret: 'ANTHROPIC_API_KEY' };
+  const input = CLIS[agent].inputs[0]!;
+  return { input, secret: variableOfInput(input) };
 }

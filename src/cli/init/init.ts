@@ -2,8 +2,8 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
 import { readConfig } from '../../catalog/config.js';
-import { AGENT_NAMES } from '../../engine/settings.js';
-import { runGit } from '../../git/command.js';
+import { checkoutRoot } from '../../git/user-checkout.js';
+import { AGENT_NAMES } from '../../options/values.js';
 import { Refusal } from '../../pattern/refusal.js';
 import type { Context } from '../context.js';
 import { Screen } from '../screen.js';
@@ -79,10 +79,10 @@ async function init(named: WorkflowKind[], { matrix, force, ...given }: Options,
 }
 
 async function repositoryRoot({ cwd, env }: Context): Promise<string> {
-  const { ok, stdout } = await runGit(['rev-parse', '--show-toplevel'], { cwd, env });
-  if (!ok)
+  const root = await checkoutRoot(cwd, env);
+  if (root === undefined)
     throw new Refusal(`${cwd} is not in a git repository. Run this in the project that is to get the workflows.`);
-  return stdout;
+  return root;
 }
 
 function read(path: string): string | undefined {

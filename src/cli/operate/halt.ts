@@ -1,16 +1,17 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
+import { whereHeld } from '../../github/sync/claim.js';
 import { Refusal } from '../../pattern/refusal.js';
 import { oneLine } from '../../report/terminal/style.js';
-import { abort, type HaltRequest, requestHalt } from '../../run/operator.js';
-import { localSite, type Site } from '../../run/site.js';
-import { readRun, type StoredRun } from '../../run/store.js';
-import { placesOf } from '../../run/store/places.js';
+import { readRun, type StoredRun } from '../../run/lifecycle/open.js';
+import { abort, type HaltRequest, requestHalt } from '../../run/lifecycle/operator.js';
+import { pathsOf } from '../../run/store/paths.js';
+import { openLocalStorage, type RunStorage } from '../../run/store/storage.js';
 import type { Context } from '../context.js';
 import { Screen } from '../screen.js';
 import { findRun, RUN_ARGUMENT } from './find-run.js';
-import { amendRun, askHolderTo, holderElsewhere, whereHeld } from './remote.js';
+import { amendRun, askHolderTo, holderElsewhere } from './remote.js';
 
 const POLL_MS = 250;
 
@@ -31,40 +32,40 @@ export function mountHalts(program: Command, context: Context): void {
 }
 
 async function halt(context: Context, word: string | undefined, request: HaltRequest): Promise<void> {
-  const site = await localSite(context.cwd, context.env);
-  const run = await findRun(context, site, word, ({ live }) => live);
+  const storage = await openLocalStorage(context.cwd, context.env);
+  const run = await findRun(context, storage, word, ({ live }) => live);
   if (run.view.status === 'complete') throw new Refusal(`${run.id} is complete, so there is nothing to ${request}.`);
 
-  const outcome = await carryOut(site, run, request);
+  const outcome = await carryOut(storage, run, request);
   new Screen(context, 'stdout').print([oneLine(outcome), `To go on with it: gantry resume ${run.id}`]);
 }
 
-async function carryOut(site: Site, run: StoredRun, request: HaltRequest): Promise<string> {
+async function carryOut(storage: RunStorage, run: StoredRun, request: HaltRequest): Promise<string> {
   const { id, live } = run;
-  const holder = holderElsewhere(site, run);
+  const holder = holderElsewhere(storage, run);
   if (holder) {
-    await askHolderTo(site, id, request);
+    await askHolderTo(storage, id, request);
     return `${id} will ${request} once its current step has ended, ${whereHeld(holder)}`;
   }
-  if (request === 'abort') return abortHere(site, run);
+  if (request === 'abort') return abortHere(storage, run);
   if (!live) return `${id} is not running, so there is nothing to pause.`;
 
-  requestHalt(site, id, request);
+  requestHalt(storage, id, request);
   // What this says must hold from now on, so it waits until the process has picked the request up.
-  while (existsSync(placesOf(site, id).request) && (await readRun(site, id))?.live) await sleep(POLL_MS);
+  while (existsSync(pathsOf(storage, id).request) && (await readRun(storage, id))?.live) await sleep(POLL_MS);
   return `${id} will pause once its current step has ended.`;
 }
 
-async function abortHere(site: Site, stored: StoredRun): Promise<string> {
+async function abortHere(storage: RunStorage, stored: StoredRun): Promise<string> {
   const { id, view } = stored;
   // Asked again and again, since a process that is just starting drops any request that it finds.
-  while ((await readRun(site, id))?.live) {
-    requestHalt(site, id, 'abort');
+  while ((await readRun(storage, id))?.live) {
+    requestHalt(storage, id, 'abort');
     await sleep(POLL_MS);
   }
 
   // A process that was ending anyway, or that died, never saw the request.
-  await amendRun(site, stored, (run) => {
+  await amendRun(storage, stored, (run) => {
     if (run.view.status !== 'stopped') abort(run, 'An operator aborted the run.');
   });
   return `${id} is stopped. Its work so far is on ${view.started.branch}.`;

@@ -1,13 +1,13 @@
 import { existsSync, readFileSync } from 'node:fs';
 import type { Command } from 'commander';
+import type { StepView } from '../../ledger/run-view.js';
 import { Refusal } from '../../pattern/refusal.js';
 import { suggest } from '../../pattern/spelling.js';
-import type { StepView } from '../../report/model.js';
 import { stepLine } from '../../report/terminal/lines.js';
 import { paragraphs, printable, type Style } from '../../report/terminal/style.js';
-import { stepFiles } from '../../run/layout.js';
-import { localSite } from '../../run/site.js';
-import type { StoredRun } from '../../run/store.js';
+import type { StoredRun } from '../../run/lifecycle/open.js';
+import { stepFiles } from '../../run/store/layout.js';
+import { openLocalStorage } from '../../run/store/storage.js';
 import type { Context } from '../context.js';
 import { examples } from '../help.js';
 import { Screen } from '../screen.js';
@@ -33,7 +33,7 @@ export function mountLog(program: Command, context: Context): void {
 }
 
 async function log(context: Context, words: (string | undefined)[]): Promise<void> {
-  const { run, detail } = await findRunAndDetail(context, await localSite(context.cwd, context.env), words);
+  const { run, detail } = await findRunAndDetail(context, await openLocalStorage(context.cwd, context.env), words);
   const screen = new Screen(context, 'stdout');
   screen.print(
     detail === undefined ? listSteps(run, screen.style) : showStep(run, findStep(run, detail), screen.style),

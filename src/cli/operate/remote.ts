@@ -1,22 +1,20 @@
-import type { Pause } from '../../engine/events.js';
-import { type Holder, holderOf } from '../../github/claim.js';
-import { Delivery } from '../../github/delivery.js';
-import { originOf } from '../../github/origin.js';
-import { RemoteError } from '../../github/remote-error.js';
-import { fetchRun, fetchWork } from '../../github/remote-run.js';
-import { Remote } from '../../github/remote.js';
-import { runRefs } from '../../github/run-refs.js';
+import { RemoteError } from '../../git/remote-error.js';
+import { Remote } from '../../git/remote.js';
+import { type Holder, holderOf } from '../../github/sync/claim.js';
+import { Delivery } from '../../github/sync/delivery.js';
+import { fetchRun } from '../../github/sync/remote-run.js';
+import { amendRemoteRun, openRemoteRun, requestRemoteHalt, syncHooks } from '../../github/sync/sync.js';
+import { isFromGitHub } from '../../ledger/queries.js';
 import { Refusal } from '../../pattern/refusal.js';
-import type { RunView } from '../../report/model.js';
-import type { Host } from '../../run/drive.js';
-import { within } from '../../run/lookup.js';
-import type { HaltRequest } from '../../run/operator.js';
+import type { Host } from '../../run/execute/host.js';
+import { within } from '../../run/files/lookup.js';
+import { openRun, type StoredRun } from '../../run/lifecycle/open.js';
+import type { HaltRequest } from '../../run/lifecycle/operator.js';
 import type { Run } from '../../run/run.js';
-import type { Site } from '../../run/site.js';
-import { openRun, type StoredRun } from '../../run/store.js';
+import type { RunStorage } from '../../run/store/storage.js';
 
 /** A run that a workflow began lives on the remote, and this machine only borrows it. */
-export interface Loan {
+export interface RemoteLease {
   /** What the driver does differently while it has the run. */
   readonly hooks: Partial<Host>;
   /** Pushes the run as it stands, and says how that went. */
@@ -25,81 +23,62 @@ export interface Loan {
 
 const REMOTE = 'origin';
 
-export function isFromGitHub(view: RunView): boolean {
-  return originOf(view).trigger !== undefined;
-}
 
 /** Undefined when there is no remote, or it has no such run. */
-export async function fetchFromGitHub(site: Site, id: string): Promise<StoredRun | undefined> {
-  if (site.repository.setting(`remote.${REMOTE}.url`) === undefined) return undefined;
-  return fetchRun(site, remoteOf(site), id).catch(refuse);
+export async function fetchFromGitHub(storage: RunStorage, id: string): Promise<StoredRun | undefined> {
+  if (storage.repository.setting(`remote.${REMOTE}.url`) === undefined) return undefined;
+  return fetchRun(storage, remoteOf(storage), id).catch(refuse);
 }
 
+
+
+
+
+
 /** The job, or the other machine, that is advancing the run. */
-export function holderElsewhere(site: Site, { view, directory }: StoredRun): Holder | undefined {
-  const holder = isFromGitHub(view) ? holderOf(view) : undefined;
+export function holderElsewhere(storage: RunStorage, run: StoredRun): Holder | undefined {
+  const holder = isFromGitHub(run.view) ? holderOf(run) : undefined;
   if (!holder || holder.silent) return undefined;
   // A ledger is read from the checkout only while no other machine has added to it.
-  const isThisMachine = !holder.workflowRun && within(site.runsDirectory(view.started.plan), directory) !== undefined;
+  const isThisMachine = !holder.workflowRun && within(storage.runsDirectory(run.view.started.plan), run.directory) !== undefined;
   return isThisMachine ? undefined : holder;
 }
 
-export function whereHeld({ url }: Holder): string {
-  return url === undefined ? 'on another machine' : `in ${url}`;
+export function askHolderTo(storage: RunStorage, id: string, request: HaltRequest): Promise<void> {
+  return requestRemoteHalt(remoteOf(storage), id, request).catch(refuse);
 }
 
-export function askHolderTo(site: Site, id: string, request: HaltRequest): Promise<void> {
-  const refs = runRefs(id);
-  return remoteOf(site)
-    .push([`+${refs.state}:${refs[request]}`])
-    .catch(refuse);
-}
-
-/** Takes a run, after fetching the work that another machine did on it. */
-export async function takeRun(site: Site, stored: StoredRun): Promise<Run> {
-  if (isFromGitHub(stored.view)) await fetchWork(remoteOf(site), stored).catch(refuse);
-  return openRun(site, stored.id);
+/** Opens a run, wherever it lives. */
+export function takeRun(storage: RunStorage, stored: StoredRun): Promise<Run> {
+  return isFromGitHub(stored.view)
+    ? openRemoteRun(storage, remoteOf(storage), stored).catch(refuse)
+    : openRun(storage, stored.id);
 }
 
 /** Changes a run without advancing it, wherever it lives. */
 export async function amendRun(
-  site: Site,
+  storage: RunStorage,
   stored: StoredRun,
   change: (run: Run) => void | Promise<void>,
 ): Promise<void> {
-  const run = await takeRun(site, stored);
+  if (isFromGitHub(stored.view)) {
+    await amendRemoteRun(storage, remoteOf(storage), stored, change).catch(refuse);
+    return;
+  }
+  const run = await openRun(storage, stored.id);
   try {
     await change(run);
-    if (isFromGitHub(run.view) && !(await deliveryOf(run).claim().catch(refuse))) {
-      throw new Refusal(`A job has just taken ${run.id} up. Run the command again.`);
-    }
   } finally {
     await run.close();
   }
 }
 
-export function borrow(run: Run): Loan {
-  const { home, branch } = run.view.started;
-  const remote = remoteOf(run.site);
-  const delivery = deliveryOf(run);
-
+export function leaseRun(run: Run): RemoteLease {
+  const remote = remoteOf(run.storage);
+  const delivery = new Delivery(run, remote, { byPerson: true });
   const hooks: Partial<Host> = {
-    async onOpened(): Promise<Pause | undefined> {
-      await delivery.claim().catch(refuse);
-      const halt = delivery.halt();
-      return halt === 'abort' ? undefined : halt;
-    },
-    // A run is complete only once its branch on the remote has all of it.
-    atBoundary: async ({ type }) =>
-      type === 'complete' ? ((await delivery.flush()) ?? delivery.halt()) : delivery.atBoundary(),
-    incoming: () => delivery.incoming(),
-    deepen: (ours, theirs) => remote.connect(ours, theirs),
-    async homeTip() {
-      const tip = home === undefined ? undefined : await remote.tip(home);
-      if (tip) await remote.fetch(tip);
-      return tip;
-    },
-    land: () => Promise.resolve(`The work is on ${branch}.`),
+    ...syncHooks(run, remote, delivery),
+    onOpened: () => delivery.claim().then(() => delivery.halt(), refuse),
   };
 
   async function handBack(): Promise<string> {
@@ -111,13 +90,10 @@ export function borrow(run: Run): Loan {
   return { hooks, handBack };
 }
 
-function remoteOf({ repository }: Site): Remote {
+function remoteOf({ repository }: RunStorage): Remote {
   return new Remote(repository, REMOTE);
 }
 
-function deliveryOf(run: Run): Delivery {
-  return new Delivery(run, remoteOf(run.site), { byPerson: true });
-}
 
 function refuse(error: unknown): never {
   if (!(error instanceof RemoteError)) throw error;

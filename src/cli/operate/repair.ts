@@ -1,26 +1,28 @@
 import { mkdirSync } from 'node:fs';
 import type { Command } from 'commander';
 import { chooseAgents, DECORATION_STAGE } from '../../agent/choose.js';
-import type { Settings } from '../../engine/settings.js';
+import { openAgentSandbox } from '../../agent/environment.js';
+import { whereHeld } from '../../github/sync/claim.js';
+import type { RunView, StepView } from '../../ledger/run-view.js';
+import type { Settings } from '../../options/settings.js';
 import { Refusal } from '../../pattern/refusal.js';
-import { openSandbox } from '../../process/sandbox.js';
 import { parseSummary } from '../../prompt/decorations.js';
-import type { RunView, StepView } from '../../report/model.js';
 import { stepLine } from '../../report/terminal/lines.js';
 import { indented, wrapped } from '../../report/terminal/style.js';
-import { Children } from '../../run/children.js';
-import { oneShot } from '../../run/decorator.js';
-import { localHost } from '../../run/local-host.js';
-import { promptForReviewSummary } from '../../run/perform/decorations.js';
+import { Children } from '../../run/execute/children.js';
+import { oneShot } from '../../run/execute/decorator.js';
+import { promptForReviewSummary } from '../../run/execute/effects/decorations.js';
+import { localHost } from '../../run/execute/local-host.js';
+import { layerSettings } from '../../run/lifecycle/options.js';
 import type { Run } from '../../run/run.js';
-import { localSite } from '../../run/site.js';
+import { openLocalStorage } from '../../run/store/storage.js';
 import type { Context } from '../context.js';
 import { EXIT_CODE } from '../exit-code.js';
-import { addRunOptions, readRunOptions, withFlags } from '../run/options.js';
+import { addRunOptions, readRunOptions } from '../run/options.js';
 import { pausingOnSignals } from '../run/signals.js';
 import { Screen } from '../screen.js';
 import { findRun, RUN_ARGUMENT } from './find-run.js';
-import { amendRun, holderElsewhere, whereHeld } from './remote.js';
+import { amendRun, holderElsewhere } from './remote.js';
 
 export function mountRepair(program: Command, context: Context): void {
   const command = program
@@ -31,16 +33,16 @@ export function mountRepair(program: Command, context: Context): void {
 
   addRunOptions(command, { hidden: true }).action(async (word?: string) => {
     const flags = readRunOptions(command).settings;
-    const site = await localSite(context.cwd, context.env);
-    const stored = await findRun(context, site, word);
-    const holder = holderElsewhere(site, stored);
+    const storage = await openLocalStorage(context.cwd, context.env);
+    const stored = await findRun(context, storage, word);
+    const holder = holderElsewhere(storage, stored);
     if (holder) throw new Refusal(`${stored.id} is still going ${whereHeld(holder)}. Try again when it has ended.`);
     if (unsummarized(stored.view).length === 0) {
       return new Screen(context, 'stdout').print([`No review of ${stored.id} lacks a summary.`]);
     }
 
-    const settings = withFlags(stored.view.settings, flags);
-    await pausingOnSignals((signal) => amendRun(site, stored, (run) => summarize(context, run, settings, signal)));
+    const settings = layerSettings(stored.view.settings, flags);
+    await pausingOnSignals((signal) => amendRun(storage, stored, (run) => summarize(context, run, settings, signal)));
   });
 }
 
@@ -52,10 +54,10 @@ async function summarize(context: Context, run: Run, settings: Settings, signal:
   const { env } = context;
   const screen = new Screen(context, 'stdout');
   const chosen = chooseAgents(settings, env)(DECORATION_STAGE);
-  const host = localHost(run.site, run, { env, settings, signal });
-  const children = new Children(run, host, await openSandbox(settings.sandbox, env));
+  const host = localHost(run.storage, run, { env, settings, signal });
+  const children = new Children(run, host, await openAgentSandbox(settings.sandbox, env));
   // The run's worktree may be gone, and a one-shot needs no files.
-  const cwd = run.site.repository.scratch('one-shot');
+  const cwd = run.storage.repository.scratch('one-shot');
   mkdirSync(cwd, { recursive: true });
 
   for (const step of unsummarized(run.view)) {

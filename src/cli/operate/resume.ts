@@ -1,16 +1,19 @@
 import type { Command } from 'commander';
+import { isFromGitHub } from '../../ledger/queries.js';
+import { openQuestion } from '../../ledger/view.js';
 import { Refusal } from '../../pattern/refusal.js';
-import { openQuestion } from '../../report/view.js';
-import { approve, resume } from '../../run/operator.js';
-import { localSite } from '../../run/site.js';
+import { decideResume } from '../../run/lifecycle/decide.js';
+import { approve, resume } from '../../run/lifecycle/operator.js';
+import { openLocalStorage } from '../../run/store/storage.js';
 import type { Context } from '../context.js';
 import { examples } from '../help.js';
 import { conclude } from '../report.js';
-import { goOn } from '../run/advance.js';
+import { continueRun } from '../run/advance.js';
 import { operatorName } from '../run/approval.js';
 import { addRunOptions, readRunOptions } from '../run/options.js';
 import { findRun, findRunAndDetail, RUN_ARGUMENT } from './find-run.js';
-import { amendRun, isFromGitHub } from './remote.js';
+import { busyRefusal, withHolder } from './holder.js';
+import { amendRun } from './remote.js';
 
 interface Noted {
   readonly note?: string;
@@ -38,16 +41,18 @@ export function mountResume(program: Command, context: Context): void {
   addRunOptions(command, { hidden: true }).action(
     async (word: string | undefined, { note, force }: Noted & { force?: boolean }) => {
       const options = readRunOptions(command);
-      const site = await localSite(context.cwd, context.env);
-      const run = await findRun(context, site, word);
-      if (run.view.status === 'complete') {
+      const storage = await openLocalStorage(context.cwd, context.env);
+      const run = await findRun(context, storage, word);
+      const decision = decideResume(withHolder(storage, run, { force }));
+      if (decision.kind === 'busy') throw busyRefusal(run, decision.holder);
+      if (decision.kind === 'show') {
         // Its last push may have failed.
-        if (isFromGitHub(run.view)) await amendRun(site, run, () => {});
+        if (isFromGitHub(run.view)) await amendRun(storage, run, () => {});
         return conclude(context, run, options);
       }
 
-      const by = operatorName(site, context);
-      await goOn(context, site, run, { ...options, force, first: (opened) => resume(opened, { note, by }) });
+      const by = operatorName(storage, context);
+      await continueRun(context, storage, run, { ...options, first: (opened) => resume(opened, { note, by }) });
     },
   );
 }
@@ -64,15 +69,18 @@ export function mountApprove(program: Command, context: Context): void {
 
   addRunOptions(command, { hidden: true }).action(async (first?: string, second?: string) => {
     const options = readRunOptions(command);
-    const site = await localSite(context.cwd, context.env);
-    const { run, detail: value } = await findRunAndDetail(context, site, [first, second], ({ view }) =>
+    const storage = await openLocalStorage(context.cwd, context.env);
+    const { run, detail: value } = await findRunAndDetail(context, storage, [first, second], ({ view }) =>
       Boolean(openQuestion(view)),
     );
     if (!openQuestion(run.view)) {
       throw new Refusal(`${run.id} is not waiting for an answer. To see where it is: gantry status ${run.id}`);
     }
 
-    const answer = { value, note: command.opts<Noted>().note, by: operatorName(site, context) };
-    await goOn(context, site, run, { ...options, first: (opened) => approve(opened, answer) });
+    const { holder } = withHolder(storage, run);
+    if (holder) throw busyRefusal(run, holder);
+
+    const answer = { value, note: command.opts<Noted>().note, by: operatorName(storage, context) };
+    await continueRun(context, storage, run, { ...options, first: (opened) => approve(opened, answer) });
   });
 }

@@ -1,14 +1,15 @@
 import type { Command } from 'commander';
+import { whereHeld } from '../../github/sync/claim.js';
 import { runListLines } from '../../report/terminal/run-list.js';
 import { oneLine } from '../../report/terminal/style.js';
-import { localSite } from '../../run/site.js';
-import { listRuns } from '../../run/store.js';
+import { listRuns } from '../../run/store/list.js';
+import { openLocalStorage } from '../../run/store/storage.js';
 import type { Context } from '../context.js';
 import { examples } from '../help.js';
 import { printReport, printSummary } from '../report.js';
 import { Screen } from '../screen.js';
 import { findRun, readRuns, RUN_ARGUMENT } from './find-run.js';
-import { holderElsewhere, whereHeld } from './remote.js';
+import { holderElsewhere } from './remote.js';
 
 export function mountStatus(program: Command, context: Context): void {
   program
@@ -22,17 +23,17 @@ export function mountStatus(program: Command, context: Context): void {
 }
 
 async function status(context: Context, word: string | undefined, { json }: { json: boolean }): Promise<void> {
-  const site = await localSite(context.cwd, context.env);
+  const storage = await openLocalStorage(context.cwd, context.env);
   const screen = new Screen(context, 'stdout');
-  const ids = await listRuns(site);
+  const ids = await listRuns(storage);
   if (word === undefined && !json && ids.length > 1) {
-    screen.print([...runListLines(await readRuns(site, ids), screen.style), '', 'To see one: gantry status <run>']);
+    screen.print([...runListLines(await readRuns(storage, ids), screen.style), '', 'To see one: gantry status <run>']);
     return;
   }
 
-  const run = await findRun(context, site, word);
+  const run = await findRun(context, storage, word);
   const { id, directory, view } = run;
-  const holder = holderElsewhere(site, run);
+  const holder = holderElsewhere(storage, run);
   const live = run.live || holder !== undefined;
   if (json) return printSummary(context, { id, directory, view, live });
 

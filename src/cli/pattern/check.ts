@@ -1,7 +1,7 @@
-import { type CheckReport, checkProgram, type Finding } from '../../pattern/check/check.js';
+import { checkProgram, type CheckReport, type Finding } from '../../pattern/check/check.js';
 import { FileRefusal } from '../../pattern/toml/problems.js';
-import { counted } from '../../report/format.js';
 import { indented, oneLine, paragraphs, type Style, wrapped } from '../../report/terminal/style.js';
+import { counted } from '../../text/format.js';
 import type { Context } from '../context.js';
 import { EXIT_CODE } from '../exit-code.js';
 import { Screen } from '../screen.js';

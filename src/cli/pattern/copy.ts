@@ -2,13 +2,13 @@ import { basename, relative, resolve } from 'node:path';
 import {
   describeSource,
   type Files,
-  type Origin,
+  type PatternOrigin,
   own,
   patternPath,
   readOwned,
   type Source,
 } from '../../catalog/upstream/origin.js';
-import { type Home, isRemote } from '../../catalog/upstream/shelf.js';
+import { type Home, isRemote } from '../../catalog/upstream/pattern-source.js';
 import { loadWith, resolved, take } from '../../catalog/upstream/take.js';
 import { gateTemplates } from '../../pattern/gate-commands.js';
 import { stepsOf } from '../../pattern/graph.js';
@@ -73,7 +73,7 @@ export async function add(context: Context, address: string, name: string, optio
 }
 
 /** Takes the files, and makes sure that they load and replace nothing. */
-async function copyOf(source: Source, pattern: string, options: CopyOptions, home: Home): Promise<Origin> {
+async function copyOf(source: Source, pattern: string, options: CopyOptions, home: Home): Promise<PatternOrigin> {
   const name = withoutExtension(options.as ?? pattern);
   if (options.as !== undefined && (name !== basename(name) || !/^[\p{L}\p{N}][\p{L}\p{N} _-]*$/u.test(name))) {
     throw new Refusal(`--as takes a name of letters, digits and dashes, such as "my-${basename(pattern)}".`);

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Catalog, FoundPattern } from '../../catalog/catalog.js';
-import type { Home } from '../../catalog/upstream/shelf.js';
+import type { Home } from '../../catalog/upstream/pattern-source.js';
 import { type LoadedProgram, loadWithPositions } from '../../pattern/load.js';
 import { Refusal } from '../../pattern/refusal.js';
 import { openCatalog } from '../catalog.js';

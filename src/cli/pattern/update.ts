@@ -2,8 +2,8 @@ import { describeSource, own, ownedPatterns, readOrigin } from '../../catalog/up
 import { type Change, planUpdate, type Update } from '../../catalog/upstream/update.js';
 import { Refusal } from '../../pattern/refusal.js';
 import { suggest } from '../../pattern/spelling.js';
-import { counted } from '../../report/format.js';
 import { indented, paragraphs, type Style } from '../../report/terminal/style.js';
+import { counted } from '../../text/format.js';
 import type { Context } from '../context.js';
 import { Screen } from '../screen.js';
 import { visibly } from './copy.js';

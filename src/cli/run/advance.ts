@@ -1,67 +1,60 @@
-import type { Settings } from '../../engine/settings.js';
+import type { RunSettings } from '../../ledger/events.js';
+import { isFromGitHub } from '../../ledger/queries.js';
+import { openQuestion } from '../../ledger/view.js';
 import { Refusal } from '../../pattern/refusal.js';
 import { notice } from '../../report/terminal/lines.js';
 import { openingLines } from '../../report/terminal/opening.js';
 import { printable } from '../../report/terminal/style.js';
-import { openQuestion } from '../../report/view.js';
-import { drive, insistOnFreeBranch } from '../../run/drive.js';
-import { localHost } from '../../run/local-host.js';
-import { approve } from '../../run/operator.js';
+import { drive, insistOnFreeBranch } from '../../run/execute/drive.js';
+import { localHost } from '../../run/execute/local-host.js';
+import { openRun, type StoredRun } from '../../run/lifecycle/open.js';
+import { approve } from '../../run/lifecycle/operator.js';
+import { optionsToContinue } from '../../run/lifecycle/options.js';
 import type { Run } from '../../run/run.js';
-import type { Site } from '../../run/site.js';
-import { openRun, type StoredRun } from '../../run/store.js';
+import type { RunStorage } from '../../run/store/storage.js';
 import { canAsk } from '../ask.js';
 import type { Context } from '../context.js';
 import { EXIT_CODE } from '../exit-code.js';
-import { borrow, holderElsewhere, isFromGitHub, takeRun, whereHeld } from '../operate/remote.js';
+import { leaseRun, takeRun } from '../operate/remote.js';
 import { conclude, printReport, printSummary } from '../report.js';
 import { Screen } from '../screen.js';
 import { askForAnswer, operatorName } from './approval.js';
-import { type RunOptions, withFlags } from './options.js';
+import type { RunOptions } from './options.js';
 import { preflight } from './preflight.js';
 import { followRun } from './progress.js';
 import { pausingOnSignals } from './signals.js';
 
-/** One stretch of a run in this process, checked and ready. */
-interface Stretch extends RunOptions {
-  readonly settings: Settings;
+/** What this process needs to advance a run, checked and ready. */
+interface Prepared extends Omit<RunOptions, 'settings'>, RunSettings {
   readonly agent?: string;
   readonly notices?: readonly string[];
   /** What the operator does to the run before it moves, such as answering its question. */
   readonly first?: (run: Run) => void;
 }
 
-/** Takes up a run that exists, with the options that it remembers under those given now. */
-export async function goOn(
+/** Continues a run that nobody else holds. */
+export async function continueRun(
   context: Context,
-  site: Site,
+  storage: RunStorage,
   stored: StoredRun,
-  options: RunOptions & Pick<Stretch, 'first'> & { force?: boolean },
+  options: RunOptions & Pick<Prepared, 'first'> ,
 ): Promise<void> {
-  const holder = holderElsewhere(site, stored);
-  if (holder && !options.force) {
-    throw new Refusal(
-      `${stored.id} is still going ${whereHeld(holder)}. Ask it to let go first: gantry pause ${stored.id}\n` +
-        `If that has died, take the run anyway: gantry resume ${stored.id} --force`,
-    );
-  }
-
-  const settings = withFlags(stored.view.settings, options.settings);
-  const agent = await preflight(stored.programs.main, settings, context.env);
-  await advance(context, await takeRun(site, stored), { ...options, settings, agent });
+  const chosen = optionsToContinue(stored.view, { given: options.settings, root: storage.repository.root });
+  const agent = await preflight(stored.programs.main, chosen.settings, context.env);
+  await advance(context, await takeRun(storage, stored), { ...options, ...chosen, agent });
 }
 
 /** Drives a run as far as it goes, lets go of it, and reports. A person at a terminal can answer its approvals. */
-export async function advance(context: Context, run: Run, stretch: Stretch): Promise<void> {
-  await pausingOnSignals((signal) => driveOnScreen(context, run, stretch, signal).finally(() => run.close()));
+export async function advance(context: Context, run: Run, prepared: Prepared): Promise<void> {
+  await pausingOnSignals((signal) => driveOnScreen(context, run, prepared, signal).finally(() => run.close()));
 
   const question = openQuestion(run.view);
-  if (!question || !canAsk(context)) return conclude(context, run, stretch);
+  if (!question || !canAsk(context)) return conclude(context, run, prepared);
 
   printReport(context, run, 'stderr');
   const answer = await askForAnswer(context, question);
   if (!answer) {
-    if (stretch.json) printSummary(context, run);
+    if (prepared.json) printSummary(context, run);
     return context.setExitCode(EXIT_CODE.paused);
   }
 
@@ -70,35 +63,35 @@ export async function advance(context: Context, run: Run, stretch: Stretch): Pro
     if (openQuestion(reopened.view)?.key !== question.key) {
       throw new Refusal(`That question is no longer open. To see where the run is: gantry status ${run.id}`);
     }
-    approve(reopened, { ...answer, by: operatorName(run.site, context) });
+    approve(reopened, { ...answer, by: operatorName(run.storage, context) });
   };
   context.stderr.write('\n');
-  await advance(context, await openRun(run.site, run.id), { ...stretch, notices: [], first });
+  await advance(context, await openRun(run.storage, run.id), { ...prepared, notices: [], first });
 }
 
-async function driveOnScreen(context: Context, run: Run, stretch: Stretch, signal: AbortSignal): Promise<void> {
-  const { settings, agent, notices = [] } = stretch;
+async function driveOnScreen(context: Context, run: Run, prepared: Prepared, signal: AbortSignal): Promise<void> {
+  const { settings, config, agent, notices = [] } = prepared;
   const screen = new Screen(context, 'stderr');
-  if (stretch.first) {
+  if (prepared.first) {
     // The driver would refuse too, but by then a stop would have been lifted or a question answered.
     await insistOnFreeBranch(run);
-    stretch.first(run);
+    prepared.first(run);
   }
   screen.print([
-    ...openingLines(run.view, { settings, agent, goingOn: !run.isUntouched }, screen.style),
+    ...openingLines(run.view, { settings, agent, continuing: !run.isUntouched }, screen.style),
     ...notices.map((text) => notice(text, screen.style)),
     '',
   ]);
 
-  const loan = isFromGitHub(run.view) ? borrow(run) : undefined;
-  const progress = followRun(run.view, screen, stretch);
+  const lease = isFromGitHub(run.view) ? leaseRun(run) : undefined;
+  const progress = followRun(run.view, screen, prepared);
   run.onEntry(progress.entry);
   signal.addEventListener('abort', () => progress.notice('Pausing. What the agent has written so far is kept.'));
   try {
-    const basics = { env: context.env, settings, signal, onOutput: progress.output, onNotice: progress.notice };
-    await drive(run, { ...localHost(run.site, run, basics), ...loan?.hooks });
+    const basics = { env: context.env, settings, config, signal, onOutput: progress.output, onNotice: progress.notice };
+    await drive(run, { ...localHost(run.storage, run, basics), ...lease?.hooks });
   } finally {
     progress.close();
   }
-  if (loan) screen.print([printable(await loan.handBack()), '']);
+  if (lease) screen.print([printable(await lease.handBack()), '']);
 }

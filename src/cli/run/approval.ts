@@ -1,7 +1,7 @@
-import type { Question } from '../../engine/events.js';
+import type { Question } from '../../ledger/events.js';
 import { listed } from '../../pattern/spelling.js';
 import { oneLine } from '../../report/terminal/style.js';
-import type { Site } from '../../run/site.js';
+import type { RunStorage } from '../../run/store/storage.js';
 import { ask } from '../ask.js';
 import type { Context } from '../context.js';
 
@@ -25,6 +25,6 @@ export async function askForAnswer(
 }
 
 /** Who the ledger says answered or resumed. */
-export function operatorName({ repository }: Site, { env }: Context): string {
+export function operatorName({ repository }: RunStorage, { env }: Context): string {
   return repository.setting('user.name') ?? env.USER ?? 'the operator';
 }

@@ -1,6 +1,4 @@
-import type { ClaimedFlag } from '../../catalog/catalog.js';
 import { Refusal } from '../../pattern/refusal.js';
-import { suggest } from '../../pattern/spelling.js';
 
 /** The words of a command line that no built-in option took. */
 export interface LooseWords {
@@ -9,7 +7,6 @@ export interface LooseWords {
   readonly flags: ReadonlyMap<string, string | undefined>;
 }
 
-export type GivenFlag = ClaimedFlag & { readonly value: string };
 
 const PARAM_USAGE = '--param takes a name and a value, as in: --param max_cycles 3';
 
@@ -54,24 +51,6 @@ export function readLooseWords(words: readonly string[]): LooseWords {
   return { positionals, flags };
 }
 
-/** `builtIn` are the command's own options, which a mistyped flag may have meant. */
-export function matchClaims(
-  flags: LooseWords['flags'],
-  claims: readonly ClaimedFlag[],
-  builtIn: readonly string[],
-): GivenFlag[] {
-  return [...flags].map(([flag, value]) => {
-    const claim = claims.find((candidate) => `--${candidate.flag}` === flag);
-    if (!claim) {
-      const known = [...builtIn, ...claims.map((candidate) => `--${candidate.flag}`)];
-      const guess = flag.length > 2 ? suggest(flag, known) : '';
-      throw new Refusal(`There is no option ${flag}.${guess} To see them all, run: gantry --help`);
-    }
-    if (claim.conflict) throw new Refusal(claim.conflict);
-    if (!value) throw new Refusal(`${flag} needs a value. ${claim.description}`);
-    return { ...claim, value };
-  });
-}
 
 function splitAtEquals(text: string): [string, string | undefined] {
   const at = text.indexOf('=');

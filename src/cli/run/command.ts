@@ -6,7 +6,7 @@ import { suggest } from '../../pattern/spelling.js';
 import type { Context } from '../context.js';
 import { readLooseWords, readParameterPairs } from './arguments.js';
 import { addRunOptions, collect, readRunOptions } from './options.js';
-import { startRun } from './start.js';
+import { runRequest } from './start.js';
 
 interface Choices {
   readonly pattern?: string;
@@ -26,11 +26,16 @@ export function mountRun(program: Command, context: Context): void {
 
   addRunOptions(program).action(async (inputs: string[], { pattern, param = [], restart = false }: Choices) => {
     const words = readLooseWords(inputs);
-    if (pattern === undefined && words.flags.size === 0) insistOnPlan(program, context, words.positionals);
+    const isBarePlan = pattern === undefined && words.flags.size === 0;
+    if (isBarePlan) insistOnPlan(program, context, words.positionals);
 
-    const builtIn = program.options.flatMap(({ long }) => long ?? []);
-    const wish = { ...words, pattern, parameters: readParameterPairs(param), builtIn };
-    await startRun(context, wish, { ...readRunOptions(program), restart });
+    const args = {
+      ...(isBarePlan ? { plan: words.positionals[0] } : words),
+      pattern,
+      parameters: readParameterPairs(param),
+      otherFlags: program.options.flatMap(({ long }) => long ?? []),
+    };
+    await runRequest(context, args, { ...readRunOptions(program), restart });
   });
 }
 

@@ -1,16 +1,17 @@
 import { checkAgent } from '../../agent/check.js';
 import { chooseAgents, usualAgent } from '../../agent/choose.js';
-import type { AgentName, Settings } from '../../engine/settings.js';
+import { openAgentSandbox } from '../../agent/environment.js';
 import type { Repository } from '../../git/repository.js';
+import type { Settings } from '../../options/settings.js';
+import type { AgentName } from '../../options/values.js';
 import { needsAgent } from '../../pattern/graph.js';
 import type { Program } from '../../pattern/program.js';
 import { Refusal } from '../../pattern/refusal.js';
 import type { Environment } from '../../process/child.js';
-import { openSandbox } from '../../process/sandbox.js';
 
 /** Refuses what would fail at the first step. Gives the agent's name for people, unless the pattern needs none. */
 export async function preflight(program: Program, settings: Settings, env: Environment): Promise<string | undefined> {
-  await openSandbox(settings.sandbox, env);
+  await openAgentSandbox(settings.sandbox, env);
   if (!needsAgent(program)) return undefined;
 
   chooseAgents(settings, env);

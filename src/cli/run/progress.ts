@@ -1,6 +1,6 @@
 import { createLogUpdate } from 'log-update';
-import type { Entry } from '../../engine/events.js';
-import type { RunView } from '../../report/model.js';
+import type { Entry } from '../../ledger/events.js';
+import type { RunView } from '../../ledger/run-view.js';
 import { notice, noticeLines, progressLines, quoted } from '../../report/terminal/lines.js';
 import { liveTree } from '../../report/terminal/tree.js';
 import type { Screen } from '../screen.js';
@@ -44,9 +44,9 @@ function asLiveTree(view: RunView, screen: Screen): Progress {
   let frame = 0;
 
   const timer = setInterval(() => {
-    const moment = { now: new Date().toISOString(), spinner: SPINNER[frame++ % SPINNER.length], activity };
+    const live = { now: new Date().toISOString(), spinner: SPINNER[frame++ % SPINNER.length], activity };
     const height = Math.min((screen.stream.rows || USUAL_ROWS) - 2, TALLEST);
-    redraw(liveTree(view, screen.style, moment, height).join('\n'));
+    redraw(liveTree(view, screen.style, live, height).join('\n'));
   }, FRAME_MS);
 
   const printAbove = (lines: string[]): void => {

@@ -1,4 +1,4 @@
-import type { Pause } from '../../engine/events.js';
+import type { Pause } from '../../ledger/events.js';
 
 /** SIGHUP is a terminal that was closed. */
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;

@@ -1,94 +1,93 @@
-import { readConfig } from '../../catalog/config.js';
 import { refreshMirror } from '../../catalog/mirror.js';
-import { DEFAULT_SETTINGS, layerSettings } from '../../engine/settings.js';
 import type { Repository } from '../../git/repository.js';
-import { Refusal } from '../../pattern/refusal.js';
-import { counted } from '../../report/format.js';
-import { type Blueprint, differingParameters, draftRun } from '../../run/blueprint.js';
-import { localSite, type Site } from '../../run/site.js';
-import { createRun, latestGeneration, nextGeneration, readRun, type StoredRun } from '../../run/store.js';
-import { globalDirectory } from '../catalog.js';
+import { uncommittedPaths } from '../../git/user-checkout.js';
+import { createRun } from '../../run/lifecycle/create.js';
+import { decidePlan } from '../../run/lifecycle/decide.js';
+import { draftRun, type RunDraft } from '../../run/lifecycle/draft.js';
+import { readRun } from '../../run/lifecycle/open.js';
+import { optionsToStart } from '../../run/lifecycle/options.js';
+import type { RunRequest } from '../../run/lifecycle/request.js';
+import { latestGeneration } from '../../run/store/list.js';
+import { openLocalStorage, type RunStorage } from '../../run/store/storage.js';
+import { counted } from '../../text/format.js';
+import { globalDirectory, openCatalog } from '../catalog.js';
 import type { Context } from '../context.js';
 import { freshest } from '../operate/find-run.js';
+import { busyRefusal, withHolder } from '../operate/holder.js';
 import { conclude } from '../report.js';
 import { Screen } from '../screen.js';
-import { advance, goOn } from './advance.js';
-import { type RunOptions, withFlags } from './options.js';
+import { advance, continueRun } from './advance.js';
+import { askForParameter } from './ask-parameter.js';
+import type { RunOptions } from './options.js';
 import { preflight, startingPoint } from './preflight.js';
-import { requestFor, type Wish } from './request.js';
 
-/** The same plan is the same run: it goes on if it is unfinished, and otherwise says how it ended. */
-export async function startRun(
+export type RunArguments = Omit<RunRequest, 'cwd' | 'openCatalog' | 'ask'>;
+
+function draftHere(context: Context, storage: RunStorage, args: RunArguments): Promise<RunDraft> {
+  return draftRun(storage, {
+    ...args,
+    cwd: context.cwd,
+    openCatalog: (plan) => openCatalog(context, { repositoryRoot: storage.repository.root, plan }),
+    ask: (parameter) => askForParameter(context, parameter),
+  });
+}
+
+export async function runRequest(
   context: Context,
-  wish: Wish,
+  args: RunArguments,
   options: RunOptions & { restart: boolean },
 ): Promise<void> {
-  const site = await localSite(context.cwd, context.env);
+  const storage = await openLocalStorage(context.cwd, context.env);
   const screen = new Screen(context, 'stderr');
   const mirror = globalDirectory(context.env);
   if (mirror !== undefined) screen.print(await refreshMirror(context.packageRoot, mirror, context.env));
 
-  const blueprint = draftRun(site, await requestFor(context, site.repository.root, wish));
-  const latestId = await latestGeneration(site, blueprint.id);
-  const stored = latestId === undefined ? undefined : await readRun(site, latestId);
-  const latest = stored && (await freshest(context, site, stored));
-  if (!latest) return begin(context, site, blueprint, blueprint.id, options);
+  const draft = await draftHere(context, storage, args);
+  const latestId = await latestGeneration(storage, draft.id);
+  const stored = latestId === undefined ? undefined : await readRun(storage, latestId);
+  const latest = stored && withHolder(storage, await freshest(context, storage, stored));
 
-  if (options.restart) {
-    if (latest.live) throw new Refusal(`${latest.id} is running. End it first: gantry abort ${latest.id}`);
-    return begin(context, site, blueprint, nextGeneration(latest.id), options);
+  const decision = decidePlan(draft, latest, options);
+  switch (decision.kind) {
+    case 'start':
+      return startRun(context, storage, draft, decision.id, options);
+    case 'continue':
+    case 'ask':
+      return continueRun(context, storage, decision.run, options);
+    case 'busy':
+      throw busyRefusal(decision.run, decision.holder);
+    case 'show': {
+      const { id, view } = decision.run;
+      screen.print([`${id} is ${view.status} already, so nothing was started. To begin afresh, add --restart.`, '']);
+      return conclude(context, decision.run, options);
+    }
   }
-
-  const { status } = latest.view;
-  if (status !== 'complete') insistOnSameParameters(blueprint, latest);
-  if (status === 'running' || status === 'paused') return goOn(context, site, latest, options);
-
-  screen.print([`${latest.id} is ${status} already, so nothing was started. To begin afresh, add --restart.`, '']);
-  conclude(context, latest, options);
 }
 
-async function begin(
+async function startRun(
   context: Context,
-  site: Site,
-  blueprint: Blueprint,
+  storage: RunStorage,
+  draft: RunDraft,
   id: string,
   options: RunOptions,
 ): Promise<void> {
-  const { repository } = site;
-  const settings = withFlags(layerSettings(DEFAULT_SETTINGS, readConfig(repository.root)), options.settings);
+  const { repository } = storage;
+  const chosen = optionsToStart({ given: options.settings, root: repository.root });
   const { base, home } = await startingPoint(repository);
   const [agent, notices] = await Promise.all([
-    preflight(blueprint.programs.main, settings, context.env),
-    uncommittedNotices(repository, blueprint),
+    preflight(draft.programs.main, chosen.settings, context.env),
+    uncommittedNotices(repository, draft),
   ]);
-  const run = await createRun(site, blueprint, { id, settings, base, home });
-  await advance(context, run, { ...options, settings, agent, notices });
+  const run = await createRun(storage, draft, { ...chosen, id, base, home });
+  await advance(context, run, { ...options, ...chosen, agent, notices });
 }
 
-function insistOnSameParameters(blueprint: Blueprint, { id, view }: StoredRun): void {
-  const differing = differingParameters(blueprint, view.started);
-  if (differing.length === 0) return;
-  throw new Refusal(
-    `This plan's run, ${id}, is unfinished and began with another value for ${differing.join(', ')}.\n` +
-      'Leave that out to go on with it, or add --restart to begin afresh.',
-  );
-}
-
-async function uncommittedNotices(repository: Repository, { source, parameters }: Blueprint): Promise<string[]> {
-  const { stdout } = await repository.inCheckout([
-    '--no-optional-locks',
-    'status',
-    '--porcelain',
-    '-z',
-    '--no-renames',
-  ]);
+async function uncommittedNotices(repository: Repository, { source, parameters }: RunDraft): Promise<string[]> {
   const plan = source && parameters[source.parameter];
-  const paths = stdout
-    .split('\0')
-    .filter(Boolean)
-    .map((record) => record.slice(3));
   // The run reads its plan, and what is under `.gantry/`, from the checkout.
-  const unseen = paths.filter((path) => !path.startsWith('.gantry/') && !isOnOnePath(path, plan));
+  const unseen = (await uncommittedPaths(repository)).filter(
+    (path) => !path.startsWith('.gantry/') && !isOnOnePath(path, plan),
+  );
   if (unseen.length === 0) return [];
   return [`Agents start from your last commit, and will not see ${counted(unseen.length, 'uncommitted change')}.`];
 }

@@ -3,7 +3,7 @@ import type { Program, Step } from '../../pattern/program.js';
 import { suggest } from '../../pattern/spelling.js';
 import type { KeyPath } from '../../pattern/toml/lines.js';
 import type { Complain } from '../../pattern/toml/validate.js';
-import type { Expectation, Script } from './scenario.js';
+import type { Expectation, Script } from './script.js';
 import { ABSENT, ANY_STEPS, ENDINGS } from './words.js';
 
 const WORKING_STEPS = new Set(['agent', 'gate', 'command', 'approval', 'service']);

@@ -1,15 +1,16 @@
+import type { Started } from '../../ledger/events.js';
+import { LEDGER_FORMAT } from '../../ledger/format.js';
+import { DEFAULT_SETTINGS } from '../../options/settings.js';
 import type { Program } from '../../pattern/program.js';
 import { ABOUT_PROMPT } from '../../pattern/stage.js';
 import { naturalOrder } from '../../pattern/task-file.js';
 import { isStep } from '../effects.js';
 import { advance, begin, pendingEffects } from '../engine.js';
-import { LEDGER_FORMAT, type Started } from '../events.js';
 import { currentStep } from '../scope.js';
-import { DEFAULT_SETTINGS } from '../settings.js';
 import type { Context, State } from '../state.js';
-import type { Script } from './scenario.js';
 import { withNamedStops } from './scenario-names.js';
-import { COMMIT, World } from './world.js';
+import type { Script } from './script.js';
+import { COMMIT, ScriptedDriver } from './scripted-driver.js';
 
 export interface Simulation {
   /** The steps that did work, in order. */
@@ -37,7 +38,7 @@ export function simulate(program: Program, script: Script): Simulation {
   const onArm: Context['onArm'] = (...arm) => arms.add(armKey(...arm));
   // Every simulated merge is clean, so no merge pattern is ever run.
   const context: Context = { main, merge: main, orchestration: '/orchestration', onArm };
-  const world = new World(program, script);
+  const driver = new ScriptedDriver(program, script);
 
   let sessions = 0;
   let state = begin(context, startOf(program, script));
@@ -53,7 +54,7 @@ export function simulate(program: Program, script: Script): Simulation {
 
     if (isStep(effect)) steps.push(effect.step);
     if (effect.type === 'agent' && effect.prompt !== ABOUT_PROMPT) sessions++;
-    const report = world.answer(effect, openStep(context, state, effect.thread));
+    const report = driver.answer(effect, openStep(context, state, effect.thread));
     state = advance(context, state, { ...report, thread: effect.thread, key: effect.key });
   }
   return ended('endless', 'It was still going round. End its loop with a scripted outcome or output.');

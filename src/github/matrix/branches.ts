@@ -1,9 +1,9 @@
 import { currentStep } from '../../engine/scope.js';
-import type { Settings } from '../../engine/settings.js';
 import type { Invocation } from '../../engine/state.js';
 import { isWithin } from '../../engine/stopping.js';
+import { budgetedSpend } from '../../ledger/queries.js';
+import type { Settings } from '../../options/settings.js';
 import type { ParallelStep } from '../../pattern/program.js';
-import { budgetedSpend } from '../../report/tasks.js';
 import type { Run } from '../../run/run.js';
 
 export interface MatrixBranch {

@@ -1,17 +1,18 @@
 import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Entry, Pause } from '../../engine/events.js';
 import { isWithin } from '../../engine/stopping.js';
-import { records } from '../../git/command.js';
+import { changedPaths } from '../../git/diff.js';
+import type { Remote } from '../../git/remote.js';
 import type { Repository } from '../../git/repository.js';
 import { unpackState } from '../../git/state-ref.js';
-import { currentHalt } from '../../report/view.js';
-import { LEDGER } from '../../run/layout.js';
+import { readBlob } from '../../git/trees.js';
+import type { Entry, Pause } from '../../ledger/events.js';
+import { parseLedger } from '../../ledger/format.js';
+import { currentHalt } from '../../ledger/view.js';
 import type { Run } from '../../run/run.js';
-import { parseLedger } from '../../run/store/ledger.js';
-import { commitsIn } from '../remote-run.js';
-import type { Remote } from '../remote.js';
-import { runRefs } from '../run-refs.js';
+import { LEDGER } from '../../run/store/layout.js';
+import { commitsIn } from '../sync/remote-run.js';
+import { runRefs } from '../sync/run-refs.js';
 import { nextWave } from './branches.js';
 
 export interface Absorbed {
@@ -65,26 +66,17 @@ export async function absorbWorkers(run: Run, remote: Remote): Promise<Absorbed>
 }
 
 async function ledgerAt(repository: Repository, state: string): Promise<Entry[]> {
-  return parseLedger(`${await repository.git(['cat-file', 'blob', `${state}:${LEDGER}`])}\n`, `${state}:${LEDGER}`);
+  return parseLedger(`${await readBlob(repository, state, LEDGER)}\n`, `${state}:${LEDGER}`);
 }
 
-async function copyChanges({ site: { repository }, directory }: Run, from: string, state: string): Promise<void> {
-  const changed = async (filter: string): Promise<string[]> => {
-    const paths = await repository.git([
-      'diff-tree',
-      '-r',
-      '-z',
-      '--name-only',
-      `--diff-filter=${filter}`,
-      from,
-      state,
-    ]);
-    return records(paths).filter((path) => path !== LEDGER);
-  };
+async function copyChanges({ storage: { repository }, directory }: Run, from: string, state: string): Promise<void> {
+  
   const copy = repository.scratch('worker');
   await unpackState(repository, state, copy);
 
-  for (const path of await changed('D')) rmSync(join(directory, path), { force: true });
-  for (const path of await changed('d')) cpSync(join(copy, path), join(directory, path), { verbatimSymlinks: true });
+  for (const { path, change } of await changedPaths(repository, from, state)) {
+    if (change === 'deleted') rmSync(join(directory, path), { force: true });
+    else if (path !== LEDGER) cpSync(join(copy, path), join(directory, path), { verbatimSymlinks: true });
+  }
   rmSync(copy, { recursive: true });
 }

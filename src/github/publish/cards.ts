@@ -1,5 +1,5 @@
-import { haltForPerson, isHandover } from '../../report/markdown/status.js';
-import type { Halt, RunView } from '../../report/model.js';
+import { haltForPerson, isHandover } from '../../ledger/queries.js';
+import type { Halt, RunView } from '../../ledger/run-view.js';
 
 /**
  * The halt that should have a card now, and the slot of that card. A schedule meets the same trouble night after

@@ -1,8 +1,8 @@
+import type { RunView } from '../../ledger/run-view.js';
+import { currentHalt } from '../../ledger/view.js';
 import { type CheckReport, isJudgement, runCheck, stepCheck } from '../../report/markdown/checks.js';
 import type { Links } from '../../report/markdown/links.js';
 import { byEnd } from '../../report/markdown/steps.js';
-import type { RunView } from '../../report/model.js';
-import { currentHalt } from '../../report/view.js';
 import { type GitHub, statusOf } from '../client.js';
 import { messageOf } from './failures.js';
 import type { Memory } from './memory.js';
@@ -37,8 +37,8 @@ export function endingChecks(view: RunView, pushed: readonly string[], links: Li
   const commit = halt && !passing ? pushed.at(-1) : pushed.find((each) => each === view.completed?.commit);
   if (commit === undefined) return [];
 
-  const ending = halt ? `halt-${halt.number}` : 'complete';
-  return [{ id: [view.started.run, ending, commit].join(' '), commit, report: () => runCheck(view, links) }];
+  const result = halt ? `halt-${halt.number}` : 'complete';
+  return [{ id: [view.started.run, result, commit].join(' '), commit, report: () => runCheck(view, links) }];
 }
 
 /** Posts each check once. They go out in order, so the newest commit that has one vouches for all before it. */

@@ -23,7 +23,7 @@ export interface Memory {
     inDoubt?: string;
   };
   /** The period in which each ration was last used. */
-  readonly rations: Map<string, number>;
+  readonly throttles: Map<string, number>;
   /** What the token has turned out not to be allowed. */
   readonly denied: Set<string>;
 }
@@ -38,7 +38,7 @@ export function emptyMemory(): Memory {
     pull: {},
     comments: { byThread: new Map() },
     checks: { posted: new Set() },
-    rations: new Map(),
+    throttles: new Map(),
     denied: new Set(),
   };
 }

@@ -1,4 +1,4 @@
-import type { RunView } from '../../report/model.js';
+import type { RunView } from '../../ledger/run-view.js';
 import type { GitHub } from '../client.js';
 
 export interface Destination {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { RunView } from '../../ledger/run-view.js';
+import { currentHalt } from '../../ledger/view.js';
 import type { Links } from '../../report/markdown/links.js';
-import type { RunView } from '../../report/model.js';
-import { currentHalt } from '../../report/view.js';
 import { messageOf, requestedWaitMs } from './failures.js';
 import { leaveMemory, type Memory, takeMemory } from './memory.js';
 import type { Destination, Pass } from './pass.js';

@@ -1,11 +1,11 @@
+import type { RunView } from '../../ledger/run-view.js';
 import { description, pullRequestTitle } from '../../report/markdown/description.js';
 import { section, withSection } from '../../report/markdown/marker.js';
-import type { RunView } from '../../report/model.js';
 import { isDenied, says } from './failures.js';
 import type { Memory } from './memory.js';
 import type { Destination, Pass } from './pass.js';
 import { editBody, findPullRequest, openPullRequest, setDraft } from './pull-request.js';
-import { rationed } from './ration.js';
+import { throttled } from './throttle.js';
 
 const ALLOW =
   'To let Gantry do it, switch on "Allow GitHub Actions to create and approve pull requests" under Settings, Actions, General.';
@@ -15,13 +15,13 @@ const GRANT = 'To let Gantry do it, give the job `pull-requests: write`.';
 export class PullRequestKeeper {
   readonly #to: Destination;
   readonly #known: Memory['pull'];
-  readonly #rations: Memory['rations'];
+  readonly #throttles: Memory['throttles'];
   #justSeen = false;
 
-  constructor(destination: Destination, { pull, rations }: Memory) {
+  constructor(destination: Destination, { pull, throttles }: Memory) {
     this.#to = destination;
     this.#known = pull;
-    this.#rations = rations;
+    this.#throttles = throttles;
   }
 
   async findOrOpen(pass: Pass): Promise<void> {
@@ -29,7 +29,7 @@ export class PullRequestKeeper {
     this.#justSeen = false;
     if (!this.#known.current && !this.#known.compare && pushed.length > 0) return this.#open(view);
 
-    await rationed('look', pass, this.#rations, async () => {
+    await throttled('look', pass, this.#throttles, async () => {
       const mayHaveChanged = pushed.length > 0 && this.#known.lookedAt !== view.steps.length;
       const wanted = final || mayHaveChanged || this.#known.lookedAt === undefined;
       if (!wanted) return false;

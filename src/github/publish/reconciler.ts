@@ -1,9 +1,9 @@
+import type { RunView } from '../../ledger/run-view.js';
 import { cardMarkdown } from '../../report/markdown/card.js';
 import { issueComment } from '../../report/markdown/issue.js';
 import type { Links } from '../../report/markdown/links.js';
 import { progressComment } from '../../report/markdown/progress.js';
 import { reviewComments } from '../../report/markdown/reviews.js';
-import type { RunView } from '../../report/model.js';
 import { dueCard } from './cards.js';
 import { Checks, endingChecks, stepChecks } from './checks.js';
 import { Comments } from './comments.js';
@@ -11,7 +11,7 @@ import { isDenied, messageOf } from './failures.js';
 import type { Memory } from './memory.js';
 import type { Destination, Pass } from './pass.js';
 import { PullRequestKeeper } from './pull-request-keeper.js';
-import { rationed } from './ration.js';
+import { throttled } from './throttle.js';
 
 /** What the token may turn out to be denied, and what it would need. */
 const NEEDS = {
@@ -42,7 +42,7 @@ export class Reconciler {
 
   links({ origin }: RunView): Links {
     const { current, compare } = this.#memory.pull;
-    const issue = origin.issue && `${this.#to.github.url}/issues/${origin.issue}`;
+    const issue = origin.issue === undefined ? undefined : `${this.#to.github.url}/issues/${origin.issue}`;
     return { job: origin.jobUrl, pullRequest: current?.url, issue, compare };
   }
 
@@ -81,12 +81,12 @@ export class Reconciler {
     const thread = this.#memory.pull.current?.number;
     if (thread === undefined) return;
 
-    const { rations } = this.#memory;
+    const { throttles } = this.#memory;
     const ensure = (slot: string, markdown: string): Promise<boolean> =>
       this.#comments.ensure(thread, { run: view.started.run, slot }, markdown);
 
-    await rationed('progress', pass, rations, () => ensure('progress', progressComment(view, this.links(view))));
-    await rationed('reviews', pass, rations, async () => {
+    await throttled('progress', pass, throttles, () => ensure('progress', progressComment(view, this.links(view))));
+    await throttled('reviews', pass, throttles, async () => {
       const written: boolean[] = [];
       for (const [index, page] of reviewComments(view).entries()) {
         written.push(await ensure(`reviews-${index + 1}`, page));
@@ -98,8 +98,8 @@ export class Reconciler {
 
   async #commentOnIssue(pass: Pass): Promise<void> {
     const { view } = pass;
-    if (!view.origin.issue || 'revises' in view.origin) return;
-    const thread = Number(view.origin.issue);
+    const { issue: thread, revises } = view.origin;
+    if (thread === undefined || revises) return;
 
     const pointer = issueComment(view, this.links(view));
     if (pointer) await this.#comments.ensure(thread, { run: view.started.run, slot: 'link' }, pointer);

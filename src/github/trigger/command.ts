@@ -1,3 +1,4 @@
+import type { Budgets } from '../../ledger/origin.js';
 import { Refusal } from '../../pattern/refusal.js';
 
 const VERBS = ['resume', 'restart', 'approve', 'revise', 'pause', 'abort'] as const;
@@ -9,11 +10,6 @@ export interface Command {
   readonly text: string;
 }
 
-export interface Budgets {
-  readonly maxSessions?: number;
-  readonly maxCostUsd?: number;
-  readonly maxJobs?: number;
-}
 
 export const HELP = `| Command | Does |
 |---|---|

@@ -5,8 +5,8 @@ import { visibleText } from './visible-text.js';
 /** What an event asks of Gantry. Whether its sender may ask is not known yet. */
 export type Trigger =
   | { readonly kind: 'none'; readonly why: string }
-  /** A dispatch, a schedule or any other event: the action's inputs say what to run. */
-  | { readonly kind: 'inputs' }
+  /** The action's inputs say what to run. There is no `sender` where GitHub lets only writers cause the event. */
+  | { readonly kind: 'inputs'; readonly sender?: string }
   | Labelled
   | Commented;
 
@@ -29,6 +29,8 @@ export interface Commented {
   readonly command: Command;
 }
 
+const WRITERS_ONLY = ['push', 'schedule', 'workflow_dispatch', 'repository_dispatch'];
+
 const user = z.object({ login: z.string() });
 
 const labelEvent = z.object({
@@ -47,7 +49,10 @@ const commentEvent = z.object({
 export function triggerOf(eventName: string, payload: unknown, label: string): Trigger {
   if (eventName === 'issues') return labelled(payload, label);
   if (eventName === 'issue_comment') return commented(payload);
-  return { kind: 'inputs' };
+  if (WRITERS_ONLY.includes(eventName)) return { kind: 'inputs' };
+
+  const sender = z.object({ sender: user }).safeParse(payload).data?.sender.login;
+  return sender ? { kind: 'inputs', sender } : { kind: 'none', why: `Nobody is named as the sender of this ${eventName}.` };
 }
 
 function labelled(payload: unknown, label: string): Trigger {

@@ -1,13 +1,13 @@
-import type { Site } from '../../run/site.js';
-import type { StoredRun } from '../../run/store.js';
+import type { Remote } from '../../git/remote.js';
+import type { StoredRun } from '../../run/lifecycle/open.js';
+import type { RunStorage } from '../../run/store/storage.js';
 import type { GitHub } from '../client.js';
-import { fetchRun, remoteRuns } from '../remote-run.js';
-import type { Remote } from '../remote.js';
+import { fetchRun, remoteRuns } from '../sync/remote-run.js';
 import type { Commented } from './event.js';
 
 /** The run that a comment is about: of those that worked for its issue or on its pull request, the last to start. */
 export async function runOfThread(
-  { github, site, remote }: { github: GitHub; site: Site; remote: Remote },
+  { github, storage, remote }: { github: GitHub; storage: RunStorage; remote: Remote },
   { thread, onPullRequest }: Commented,
 ): Promise<StoredRun | undefined> {
   const branch = onPullRequest ? await ownBranchOf(github, thread) : undefined;
@@ -16,10 +16,10 @@ export async function runOfThread(
   const globs = branch ? [branch.slice('gantry/'.length), `${revisionName(thread)}-*`] : [`issue-${thread}-*`];
   const runs: StoredRun[] = [];
   for (const id of await remoteRuns(remote, ...globs))
-    runs.push(...[await fetchRun(site, remote, id)].filter((run) => !!run));
+    runs.push(...[await fetchRun(storage, remote, id)].filter((run) => !!run));
 
   return runs
-    .filter(({ view }) => (branch ? view.started.branch === branch : view.origin.issue === String(thread)))
+    .filter(({ view }) => (branch ? view.started.branch === branch : view.origin.issue === thread))
     .sort((a, b) => a.view.startedAt.localeCompare(b.view.startedAt))
     .at(-1);
 }

@@ -108,7 +108,11 @@ export class Moves {
           ...this.#conclude(moment, 'failed', `${step.name} failed`),
         ];
       }
-      default:
+      case 'agent':
+      case 'gate':
+      case 'command':
+      case 'approval':
+      case 'service':
         return endingsOf(step, moment, this.memory).flatMap(({ moment: ended, outcome, label }) => {
           const handler = outcome === 'succeeded' && step.type === 'agent' ? step.onPlanChange : undefined;
           const reviewed =

@@ -1,5 +1,5 @@
+import type { RunView } from '../../ledger/run-view.js';
 import { type Callout, calloutsBesideCard, calloutsOf, groupCallouts } from '../callouts.js';
-import type { RunView } from '../model.js';
 import { alert, type Block, blocks, bullets, details } from './blocks.js';
 import { leadingThatFit } from './fit.js';
 import { code, fenced, inline } from './text.js';

@@ -1,7 +1,7 @@
+import type { Evidence } from '../../ledger/evidence.js';
+import type { Halt, RunView } from '../../ledger/run-view.js';
 import { quoteWord } from '../../pattern/shell.js';
 import { type NextCommand, type StopCard, stopCard } from '../card.js';
-import type { Evidence } from '../evidence.js';
-import type { Halt, RunView } from '../model.js';
 import { blocks, facts, link } from './blocks.js';
 import type { Links } from './links.js';
 import { haltLine } from './status.js';
@@ -73,6 +73,6 @@ function withoutThread(command: NextCommand, view: RunView): Instruction {
 
 /** A budget pause that names none of the run's own budgets was for `max-jobs`, which only GitHub has. */
 function budgetsToRaise(raise: readonly Budget[] | undefined, { origin }: RunView): readonly Budget[] {
-  if (raise?.length === 0 && origin.jobsUsed) return [{ option: 'max-jobs', to: Number(origin.jobsUsed) * 2 }];
+  if (raise?.length === 0 && origin.jobsUsed) return [{ option: 'max-jobs', to: origin.jobsUsed * 2 }];
   return raise ?? [];
 }

@@ -1,15 +1,14 @@
+import { haltForPerson, isGate } from '../../ledger/queries.js';
+import type { RunView, StepView } from '../../ledger/run-view.js';
+import { currentHalt } from '../../ledger/view.js';
+import { formatSpend } from '../../text/format.js';
 import { stopCard } from '../card.js';
-import { formatSpend } from '../format.js';
-import type { RunView, StepView } from '../model.js';
-import { isGate } from '../tasks.js';
 import { oneLine } from '../terminal/style.js';
-import { currentHalt } from '../view.js';
 import { blocks, facts, link } from './blocks.js';
 import { cardMarkdown } from './card.js';
 import { BODY_BYTES, cutToFit } from './fit.js';
 import type { Links } from './links.js';
 import { progressComment } from './progress.js';
-import { haltForPerson } from './status.js';
 import { gateCommand, stepName, stepTime } from './steps.js';
 import { code, inline, output, quote } from './text.js';
 

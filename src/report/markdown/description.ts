@@ -1,11 +1,11 @@
-import { counted, formatMoney, formatSpend } from '../format.js';
-import type { RunView } from '../model.js';
-import { isGate, runTitle } from '../tasks.js';
+import { haltForPerson, isGate, runTitle } from '../../ledger/queries.js';
+import type { RunView } from '../../ledger/run-view.js';
+import { counted, formatMoney, formatSpend } from '../../text/format.js';
 import { oneLine } from '../terminal/style.js';
 import { alert, type Block, blocks, bullets, details } from './blocks.js';
 import { calloutAlert, leftOutPatches } from './callouts.js';
 import { BODY_BYTES, byteLength, cutToFit } from './fit.js';
-import { haltForPerson, statusLine } from './status.js';
+import { statusLine } from './status.js';
 import { gateCommand } from './steps.js';
 import { code, fenced, quote, unlinked, withoutDirectives } from './text.js';
 
@@ -55,7 +55,7 @@ export function description(view: RunView, { diagram, goalCheck, startsCi }: Ext
   const body = cutToFit(goalCheck ?? '', BODY_BYTES, (check) => {
     return withoutDirectives(blocks(above, goalCheckBlock(check, Infinity), below));
   });
-  return blocks(origin.issue && `Closes #${origin.issue}.`, body);
+  return blocks(origin.issue !== undefined && `Closes #${origin.issue}.`, body);
 }
 
 /** Nobody should trust a goal on the word of a check that they have not read. */

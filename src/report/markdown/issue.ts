@@ -1,4 +1,4 @@
-import type { RunView } from '../model.js';
+import type { RunView } from '../../ledger/run-view.js';
 import { type Block, blocks, facts, link } from './blocks.js';
 import type { Links } from './links.js';
 import { code } from './text.js';

@@ -1,11 +1,12 @@
-import { formatSpend } from '../format.js';
-import type { RunView, StepView } from '../model.js';
-import { currentHalt } from '../view.js';
+import { isHandover } from '../../ledger/queries.js';
+import type { RunView, StepView } from '../../ledger/run-view.js';
+import { currentHalt } from '../../ledger/view.js';
+import { formatSpend } from '../../text/format.js';
 import { type Block, blocks, bullets, details, facts, link } from './blocks.js';
 import { calloutAlert } from './callouts.js';
 import { BODY_BYTES, byteLength, leadingThatFit } from './fit.js';
 import type { Links } from './links.js';
-import { isHandover, statusLine } from './status.js';
+import { statusLine } from './status.js';
 import { stepName, stepResult, stepTable } from './steps.js';
 import { code, inline } from './text.js';
 import { taskTable } from './tree.js';

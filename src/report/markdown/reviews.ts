@@ -1,5 +1,5 @@
-import { shortCommit } from '../format.js';
-import type { RunView, StepView } from '../model.js';
+import type { RunView, StepView } from '../../ledger/run-view.js';
+import { shortCommit } from '../../text/format.js';
 import { blocks, facts } from './blocks.js';
 import { BODY_BYTES, leadingThatFit } from './fit.js';
 import { byEnd, stepIcon, stepName } from './steps.js';

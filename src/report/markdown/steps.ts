@@ -1,5 +1,5 @@
-import { elapsed, formatDuration, shortCommit } from '../format.js';
-import type { RunView, StepView } from '../model.js';
+import type { RunView, StepView } from '../../ledger/run-view.js';
+import { elapsed, formatDuration, shortCommit } from '../../text/format.js';
 import { stepOutcome } from '../terminal/marks.js';
 import { styleFor } from '../terminal/style.js';
 import { type Block, row, table } from './blocks.js';

@@ -1,6 +1,6 @@
-import type { RunView } from '../model.js';
-import { runTitle } from '../tasks.js';
-import { currentHalt } from '../view.js';
+import { haltForPerson, runTitle } from '../../ledger/queries.js';
+import type { RunView } from '../../ledger/run-view.js';
+import { currentHalt } from '../../ledger/view.js';
 import { blocks, details } from './blocks.js';
 import { calloutAlert, leftOutPatches } from './callouts.js';
 import { cardMarkdown } from './card.js';
@@ -9,7 +9,7 @@ import { whereTheWorkIs } from './issue.js';
 import type { Links } from './links.js';
 import { totals, workDone } from './progress.js';
 import { reviewComments } from './reviews.js';
-import { haltForPerson, statusLine } from './status.js';
+import { statusLine } from './status.js';
 import { inline } from './text.js';
 
 /** Past 1 MiB, GitHub drops the whole summary. These and the smaller parts stay well under that. */

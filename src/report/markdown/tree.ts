@@ -1,6 +1,6 @@
-import { counted, shortCommit } from '../format.js';
-import type { RunView, TaskView } from '../model.js';
-import { latestCommit, latestGate, latestReview, taskTitle, waitingAfter } from '../tasks.js';
+import { latestCommit, latestGate, latestReview, taskTitle, waitingAfter } from '../../ledger/queries.js';
+import type { RunView, TaskView } from '../../ledger/run-view.js';
+import { counted, shortCommit } from '../../text/format.js';
 import { blocks, row, table } from './blocks.js';
 import { leadingThatFit } from './fit.js';
 import { stepIcon } from './steps.js';

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
+import type { Evidence } from '../../ledger/evidence.js';
 import { quoteWord } from '../../pattern/shell.js';
+import { counted } from '../../text/format.js';
 import type { NextCommand, StopCard } from '../card.js';
-import type { Evidence } from '../evidence.js';
-import { counted } from '../format.js';
 import { quoted } from './lines.js';
 import { indented, oneLine, paragraphs, type Style, wrapped } from './style.js';
 

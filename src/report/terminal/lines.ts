@@ -1,7 +1,7 @@
-import type { Entry } from '../../engine/events.js';
-import { elapsed, formatDuration, formatMoney, lastLines, shortCommit } from '../format.js';
-import type { RunView, StepView } from '../model.js';
-import { isGate } from '../tasks.js';
+import type { Entry } from '../../ledger/events.js';
+import { isGate } from '../../ledger/queries.js';
+import type { RunView, StepView } from '../../ledger/run-view.js';
+import { elapsed, formatDuration, formatMoney, lastLines, shortCommit } from '../../text/format.js';
 import { stepMark, stepOutcome, taskMark } from './marks.js';
 import { indented, oneLine, printable, type Style } from './style.js';
 

@@ -1,6 +1,6 @@
-import { asClause } from '../format.js';
-import type { StepView, TaskView } from '../model.js';
-import { gateColour, isGate, latestGate, latestReview } from '../tasks.js';
+import { gateColour, isGate, latestGate, latestReview } from '../../ledger/queries.js';
+import type { StepView, TaskView } from '../../ledger/run-view.js';
+import { asClause } from '../../text/format.js';
 import { oneLine, type Style } from './style.js';
 
 export function stepMark(step: StepView, { paint }: Style, spinner = '▸'): string {

@@ -1,27 +1,27 @@
-import type { Settings } from '../../engine/settings.js';
-import { counted, formatMoney, formatSpend } from '../format.js';
-import type { RunView } from '../model.js';
-import { budgetedSpend } from '../tasks.js';
+import { budgetedSpend } from '../../ledger/queries.js';
+import type { RunView } from '../../ledger/run-view.js';
+import type { Settings } from '../../options/settings.js';
+import { counted, formatMoney, formatSpend } from '../../text/format.js';
 import { columns, oneLine, type Style } from './style.js';
 
 export interface Opening {
   readonly settings: Settings;
   /** Absent when the pattern has no agent step. */
   readonly agent?: string;
-  readonly goingOn: boolean;
+  readonly continuing: boolean;
 }
 
 /** What a run says before it spends anything. */
-export function openingLines(view: RunView, { settings, agent, goingOn }: Opening, { paint }: Style): string[] {
+export function openingLines(view: RunView, { settings, agent, continuing }: Opening, { paint }: Style): string[] {
   const { run, pattern } = view.started;
   const limits = `${counted(settings.maxSessions, 'session')}, ${formatMoney(settings.maxCostUsd)}`;
   const facts = {
-    Run: goingOn ? `${run}, going on` : run,
+    Run: continuing ? `${run}, going on` : run,
     Pattern: pattern,
     Agent: agent === undefined ? 'none needed' : describeAgents(agent, settings),
     Setup: settings.setup,
     Gate: settings.gate,
-    Budget: goingOn ? `${limits} (spent: ${formatSpend(budgetedSpend(view))})` : limits,
+    Budget: continuing ? `${limits} (spent: ${formatSpend(budgetedSpend(view))})` : limits,
     Finish: describeFinish(view, settings),
   };
   return columns(Object.entries(facts).flatMap(([name, text]) => (text ? [[paint.dim(name), oneLine(text)]] : [])));

@@ -1,12 +1,12 @@
+import type { RunView } from '../../ledger/run-view.js';
+import { currentHalt } from '../../ledger/view.js';
 import { calloutsBesideCard, groupCallouts } from '../callouts.js';
 import { stopCard } from '../card.js';
-import type { RunView } from '../model.js';
-import { currentHalt } from '../view.js';
 import { cardLines, noteLines, type RunPlace } from './card.js';
 import { indented, paragraphs, type Style, wrapped } from './style.js';
 import { fullTree } from './tree.js';
 
-export interface Standing extends RunPlace {
+export interface RunStatus extends RunPlace {
   /** The time, while a process advances the run. */
   readonly liveAt?: string;
 }
@@ -14,11 +14,11 @@ export interface Standing extends RunPlace {
 const CALLOUTS_SHOWN = 10;
 
 /** Where a run stands: its tree, what to look at, and how it ended or how to go on. */
-export function reportLines(view: RunView, standing: Standing, style: Style): string[] {
+export function reportLines(view: RunView, status: RunStatus, style: Style): string[] {
   return paragraphs(
-    fullTree(view, style, { now: standing.liveAt ?? lastMoved(view) }),
+    fullTree(view, style, { now: status.liveAt ?? lastMoved(view) }),
     ...calloutBlocks(view, style),
-    endingLines(view, standing, style),
+    endingLines(view, status, style),
   );
 }
 
@@ -41,19 +41,19 @@ function calloutBlocks(view: RunView, { paint, width }: Style): string[][] {
   ]);
 }
 
-function endingLines(view: RunView, standing: Standing, style: Style): string[] {
+function endingLines(view: RunView, status: RunStatus, style: Style): string[] {
   const { paint } = style;
   const halt = currentHalt(view);
-  if (halt) return cardLines(stopCard(view, halt), standing, style);
+  if (halt) return cardLines(stopCard(view, halt), status, style);
 
   if (view.completed) {
     const title = view.completed.green ? paint.green('✓ Complete') : paint.yellow('! Complete, but not green');
     return [paint.bold(title), ...noteLines(view.completed.note, style)];
   }
-  if (standing.liveAt) return [paint.bold(paint.cyan('● Running'))];
+  if (status.liveAt) return [paint.bold(paint.cyan('● Running'))];
   return [
     paint.bold(paint.yellow('‖ Unfinished: no process on this machine is advancing the run')),
     '  Finished steps are kept. To go on:',
-    `    ${paint.cyan(`gantry resume ${standing.id}`)}`,
+    `    ${paint.cyan(`gantry resume ${status.id}`)}`,
   ];
 }

@@ -1,7 +1,7 @@
-import { formatSpend } from '../format.js';
-import type { RunView } from '../model.js';
-import { runTitle } from '../tasks.js';
-import { currentHalt } from '../view.js';
+import { runTitle } from '../../ledger/queries.js';
+import type { RunView } from '../../ledger/run-view.js';
+import { currentHalt } from '../../ledger/view.js';
+import { formatSpend } from '../../text/format.js';
 import { columns, oneLine, spread, type Style } from './style.js';
 
 interface Listed {
@@ -13,14 +13,14 @@ interface Listed {
 export function runListLines(runs: readonly Listed[], style: Style): string[] {
   const rows = runs.map((run) => [
     run.view.started.run,
-    standing(run, style),
+    status(run, style),
     formatSpend(run.view.spent),
     oneLine(runTitle(run.view)),
   ]);
   return columns(rows).map((line) => spread(line, '', style.width));
 }
 
-function standing({ view, live }: Listed, { paint }: Style): string {
+function status({ view, live }: Listed, { paint }: Style): string {
   switch (view.status) {
     case 'running':
       return live ? paint.cyan('running') : paint.yellow('unfinished');

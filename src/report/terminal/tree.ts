@@ -1,11 +1,11 @@
-import { counted, elapsed, formatDuration, formatSpend } from '../format.js';
-import type { RunView, StepView, TaskView } from '../model.js';
-import { runTitle, taskTitle, waitingAfter } from '../tasks.js';
-import { currentHalt, openQuestion } from '../view.js';
+import { runTitle, taskTitle, waitingAfter } from '../../ledger/queries.js';
+import type { RunView, StepView, TaskView } from '../../ledger/run-view.js';
+import { currentHalt, openQuestion } from '../../ledger/view.js';
+import { counted, elapsed, formatDuration, formatSpend } from '../../text/format.js';
 import { stepMark, stepOutcome, taskMark, taskOutcome } from './marks.js';
 import { oneLine, spread, type Style } from './style.js';
 
-export interface Moment {
+export interface LiveState {
   /** As the ledger writes times. */
   readonly now: string;
   readonly spinner?: string;
@@ -30,7 +30,7 @@ interface Row {
 
 /** A task or, without an id, the run itself. */
 type Level = Pick<TaskView, 'steps' | 'children'> & { readonly id?: string };
-type Scene = Moment & { readonly view: RunView; readonly style: Style; readonly detail: Detail };
+type TreeContext = LiveState & { readonly view: RunView; readonly style: Style; readonly detail: Detail };
 
 const QUICK_MS = 1000;
 
@@ -43,28 +43,28 @@ const SHRINKING: readonly Detail[] = [
 ];
 
 /** The whole run, for a reader who can scroll. */
-export function fullTree(view: RunView, style: Style, moment: Moment): string[] {
-  return drawTree({ ...moment, view, style, detail: FULL });
+export function fullTree(view: RunView, style: Style, live: LiveState): string[] {
+  return drawTree({ ...live, view, style, detail: FULL });
 }
 
 /** As much as fits in `height` lines, giving up what is finished before what runs. */
-export function liveTree(view: RunView, style: Style, moment: Moment, height: number): string[] {
+export function liveTree(view: RunView, style: Style, live: LiveState, height: number): string[] {
   let lines: string[] = [];
   for (const detail of SHRINKING) {
-    lines = drawTree({ ...moment, view, style, detail });
+    lines = drawTree({ ...live, view, style, detail });
     if (lines.length <= height) return lines;
   }
   const shown = lines.slice(0, Math.max(height - 1, 1));
   return [...shown, style.paint.dim(`… ${counted(lines.length - shown.length, 'more line')}`)];
 }
 
-function drawTree(scene: Scene): string[] {
-  const { view, style, now } = scene;
+function drawTree(tree: TreeContext): string[] {
+  const { view, style, now } = tree;
   const totals = `${formatSpend(view.spent)} · ${formatDuration(elapsed(view.startedAt, now))}`;
   const top = { steps: view.steps.filter((step) => step.task === undefined), children: view.topTasks };
   return [
     spread(style.paint.bold(oneLine(runTitle(view))), totals, style.width),
-    ...drawRows(levelRows(top, scene), '', style),
+    ...drawRows(levelRows(top, tree), '', style),
   ];
 }
 
@@ -76,8 +76,8 @@ function drawRows(rows: readonly Row[], indent: string, style: Style): string[] 
 }
 
 /** A task's own steps and the tasks inside it, in the order in which they started. */
-function levelRows({ id, steps, children }: Level, scene: Scene): Row[] {
-  const { view, detail, style } = scene;
+function levelRows({ id, steps, children }: Level, tree: TreeContext): Row[] {
+  const { view, detail, style } = tree;
   const tasks = keepLast(children, detail.doneTasks, (task) => task.status === 'running' || task.status === 'failed');
   const worthShowing = steps.filter(
     (step, index) => isWorthShowing(step, view) && !isRepeatedBy(step, steps[index + 1]),
@@ -87,14 +87,14 @@ function levelRows({ id, steps, children }: Level, scene: Scene): Row[] {
 
   const timed = [
     ...(children[0] && tasks.length < children.length ? [{ at: children[0].startedAt, row: folded }] : []),
-    ...tasks.map((task) => ({ at: task.startedAt, row: taskRow(task, scene) })),
-    ...ownSteps.map((step) => ({ at: step.startedAt, row: stepRow(step, scene) })),
+    ...tasks.map((task) => ({ at: task.startedAt, row: taskRow(task, tree) })),
+    ...ownSteps.map((step) => ({ at: step.startedAt, row: stepRow(step, tree) })),
   ].sort((a, b) => elapsed(b.at, a.at));
-  return [...timed.map(({ row }) => row), ...questionRows(id, scene), ...waitingRows(children, scene)];
+  return [...timed.map(({ row }) => row), ...questionRows(id, tree), ...waitingRows(children, tree)];
 }
 
-function taskRow(task: TaskView, scene: Scene): Row {
-  const { view, style, detail, now } = scene;
+function taskRow(task: TaskView, tree: TreeContext): Row {
+  const { view, style, detail, now } = tree;
   const open = task.status === 'running' || task.status === 'failed';
   const title = oneLine(taskTitle(view, task) ?? '');
   const parallel = task.parallel === undefined ? '' : style.paint.dim('∥ ');
@@ -103,11 +103,11 @@ function taskRow(task: TaskView, scene: Scene): Row {
   return {
     left: `${taskMark(task, style)} ${parallel}${name}  ${title}`.trimEnd(),
     right: showsSteps(task, view) ? time : `${taskOutcome(task, style)} ${time}`,
-    below: open || detail.nested ? levelRows({ ...task, steps: showsSteps(task, view) ? task.steps : [] }, scene) : [],
+    below: open || detail.nested ? levelRows({ ...task, steps: showsSteps(task, view) ? task.steps : [] }, tree) : [],
   };
 }
 
-function stepRow(step: StepView, { style, now, spinner, activity }: Scene): Row {
+function stepRow(step: StepView, { style, now, spinner, activity }: TreeContext): Row {
   const saying = step.status === 'running' ? oneLine(activity?.get(step.key) ?? '') : '';
   const remark = stepOutcome(step, style) || style.paint.dim(saying);
   return {
@@ -117,13 +117,13 @@ function stepRow(step: StepView, { style, now, spinner, activity }: Scene): Row 
 }
 
 /** An approval is no step of the view's until it has been answered. */
-function questionRows(task: string | undefined, { view, style: { paint } }: Scene): Row[] {
+function questionRows(task: string | undefined, { view, style: { paint } }: TreeContext): Row[] {
   const question = openQuestion(view);
   if (!question || question.task !== task) return [];
   return [{ left: `${paint.yellow('?')} ${question.step}  ${paint.yellow('waits for an answer')}` }];
 }
 
-function waitingRows(siblings: readonly TaskView[], { view, style, detail }: Scene): Row[] {
+function waitingRows(siblings: readonly TaskView[], { view, style, detail }: TreeContext): Row[] {
   const last = siblings.at(-1);
   if (!last || view.status === 'complete') return [];
 

@@ -3,17 +3,17 @@ import { dirname, join, posix } from 'node:path';
 import picomatch from 'picomatch';
 import { writeText } from '../../catalog/files.js';
 import type { Address, AgentEffect, CommandEffect, GateEffect } from '../../engine/effects.js';
-import type { Settings } from '../../engine/settings.js';
 import { signatureOf, statsOf } from '../../git/file-stats.js';
 import type { Change } from '../../git/workspace.js';
+import type { Settings } from '../../options/settings.js';
 import { gateTemplates } from '../../pattern/gate-commands.js';
 import { wholeReference } from '../../pattern/reference.js';
 import { leadingScript } from '../../pattern/shell.js';
-import { FROZEN, LEDGER, PROJECT_GATE } from '../layout.js';
-import { type Lookup, within } from '../lookup.js';
+import { type Lookup, within } from '../files/lookup.js';
 import type { Run } from '../run.js';
-import type { Places } from '../store/places.js';
-import { differences, readSnapshot, restoreSnapshot, type Snapshot, takeSnapshot } from './snapshot.js';
+import { FROZEN, LEDGER, PROJECT_GATE } from '../store/layout.js';
+import type { RunPaths } from '../store/paths.js';
+import { differences, type FileSnapshot, readSnapshot, restoreSnapshot, takeSnapshot } from './snapshot.js';
 
 export type ChildEffect = AgentEffect | GateEffect | CommandEffect;
 
@@ -29,7 +29,7 @@ export interface Watch {
 
 /** Holds steps to what no agent can override. What it looks at for a step does not grow with the number of tasks. */
 export class Guard {
-  readonly #frozen: Snapshot;
+  readonly #frozen: FileSnapshot;
   readonly #frozenSignatures: readonly (readonly [path: string, signature: string])[];
   readonly #commands: readonly string[];
   readonly #noted = new Map<string, string>();
@@ -44,7 +44,7 @@ export class Guard {
       path,
       signatureOf(path),
     ]);
-    writeText(frozenNote(run.places), `${JSON.stringify(this.#frozen)}\n`);
+    writeText(frozenNote(run.paths), `${JSON.stringify(this.#frozen)}\n`);
 
     const literal = Object.values({ ...run.programs })
       .flatMap(gateTemplates)
@@ -103,9 +103,9 @@ export class Guard {
 
   /** For a decoration, which is no step and may change nothing. */
   watchAside(address: Address, lookup: Lookup): Watch {
-    const scene = { directories: [], planDirectories: [], variables: {}, gates: [] };
+    const context = { directories: [], planDirectories: [], variables: {}, gates: [] };
     return this.watch(
-      { ...address, type: 'gate', step: '', scene, command: '', reuse: false, summarize: false },
+      { ...address, type: 'gate', step: '', context, command: '', reuse: false, summarize: false },
       lookup,
     );
   }
@@ -116,36 +116,36 @@ export class Guard {
   }
 
   /** The scripts that gates name and that exist. One that does not exist yet may be some task's to write. */
-  #scripts({ scene, ...effect }: ChildEffect, lookup: Lookup): string[] {
-    const commands = [...this.#commands, ...scene.gates, ...('command' in effect ? [effect.command] : [])];
+  #scripts({ context, ...effect }: ChildEffect, lookup: Lookup): string[] {
+    const commands = [...this.#commands, ...context.gates, ...('command' in effect ? [effect.command] : [])];
     const scripts = commands.flatMap((command) => leadingScript(command)?.path ?? []);
     return [...new Set(scripts)].filter((script) => lookup.find(script) !== undefined);
   }
 
-  #note(thread: string, snapshot: Snapshot): void {
+  #note(thread: string, snapshot: FileSnapshot): void {
     const text = JSON.stringify(snapshot);
     // Appended, because to replace a file makes some file systems wait for the disk. The first line end closes a torn note.
-    if (this.#noted.get(thread) !== text) appendFileSync(threadNote(this.run.places, thread), `\n${text}\n`);
+    if (this.#noted.get(thread) !== text) appendFileSync(threadNote(this.run.paths, thread), `\n${text}\n`);
     this.#noted.set(thread, text);
   }
 }
 
 /** A step that changed these and then killed its process was never checked, so the next process does it. */
-export function restoreFrozenFiles(places: Places): void {
-  const snapshot = existsSync(places.directory) && readSnapshot(frozenNote(places));
+export function restoreFrozenFiles(paths: RunPaths): void {
+  const snapshot = existsSync(paths.directory) && readSnapshot(frozenNote(paths));
   if (snapshot) restoreSnapshot(snapshot);
 }
 
-export function restoreGuardedFiles(places: Places, thread: string): void {
-  const snapshot = readSnapshot(threadNote(places, thread));
+export function restoreGuardedFiles(paths: RunPaths, thread: string): void {
+  const snapshot = readSnapshot(threadNote(paths, thread));
   if (snapshot) restoreSnapshot(snapshot);
 }
 
-function frozenNote({ recovery }: Places): string {
+function frozenNote({ recovery }: RunPaths): string {
   return join(recovery, 'frozen.json');
 }
 
-function threadNote({ recovery }: Places, thread: string): string {
+function threadNote({ recovery }: RunPaths, thread: string): string {
   return join(recovery, `guarded-${thread}.json`);
 }
 

@@ -2,13 +2,13 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { writeText } from '../../catalog/files.js';
-import type { PlanChange } from '../../engine/events.js';
 import { signatureOf, statsOf } from '../../git/file-stats.js';
+import type { PlanChange } from '../../ledger/events.js';
 import { bound } from '../../prompt/bound.js';
-import type { Lookup } from '../lookup.js';
-import { LARGEST_PLAN } from '../plan-source.js';
-import { taskFilesIn } from '../task-list.js';
-import { Stir } from './stir.js';
+import type { Lookup } from '../files/lookup.js';
+import { taskFilesIn } from '../files/task-list.js';
+import { LARGEST_PLAN } from '../lifecycle/plan-source.js';
+import { DirectoryWatcher } from './directory-watcher.js';
 
 type Texts = Map<string, { signature: string; text: string }>;
 
@@ -19,7 +19,7 @@ const FEW = 50;
 /** Notices edits to the plan files: the directories that `for` and `parallel` steps iterate. */
 export class PlanWatch {
   readonly #known = new Map<string, Texts>();
-  readonly #stirs = new Map<string, Stir>();
+  readonly #watchers = new Map<string, DirectoryWatcher>();
 
   /** What the dead process that left `file` knew still holds, so the edits of its last session are noticed too. */
   constructor(private readonly file: string) {
@@ -52,7 +52,7 @@ export class PlanWatch {
   look(directories: readonly string[], lookup: Lookup): PlanChange | undefined {
     const edits = directories.flatMap((directory) => {
       const before = this.#known.get(directory);
-      if (!before || this.#stirs.get(directory)?.isStirred === false) return [];
+      if (!before || this.#watchers.get(directory)?.hasChanged === false) return [];
       const after = this.#scan(directory, before);
       this.#known.set(directory, after);
       return [...new Set([...before.keys(), ...after.keys()])]
@@ -87,13 +87,13 @@ export class PlanWatch {
 
   #scan(directory: string, known: Texts): Texts {
     this.#distrust(directory);
-    if (known.size > FEW) this.#stirs.set(directory, new Stir(directory));
+    if (known.size > FEW) this.#watchers.set(directory, new DirectoryWatcher(directory));
     return scan(directory, known);
   }
 
   #distrust(directory: string): void {
-    this.#stirs.get(directory)?.close();
-    this.#stirs.delete(directory);
+    this.#watchers.get(directory)?.close();
+    this.#watchers.delete(directory);
   }
 
   #note(): void {

@@ -17,7 +17,7 @@ import { statsOf } from '../../git/file-stats.js';
 type Item = { readonly mode: number; readonly bytes: string } | { readonly link: string };
 
 /** The content and modes of some files and folders, as plain data. That a path is absent is part of it. */
-export interface Snapshot {
+export interface FileSnapshot {
   readonly roots: readonly string[];
   /** Paths within the roots that are free to change. */
   readonly except: readonly string[];
@@ -27,7 +27,7 @@ export interface Snapshot {
 /** Of a file larger than this only the size is kept, so a step cannot make Gantry read a gigabyte. */
 const LARGEST_KEPT = 64 * 1024 * 1024;
 
-export function takeSnapshot(roots: readonly string[], except: readonly string[] = []): Snapshot {
+export function takeSnapshot(roots: readonly string[], except: readonly string[] = []): FileSnapshot {
   const items: Record<string, Item> = {};
   const visit = (path: string): void => {
     const stats = except.includes(path) ? undefined : statsOf(path);
@@ -41,12 +41,12 @@ export function takeSnapshot(roots: readonly string[], except: readonly string[]
 }
 
 /** The paths that are no longer as the snapshot has them. */
-export function differences({ roots, except, items }: Snapshot): string[] {
+export function differences({ roots, except, items }: FileSnapshot): string[] {
   const now = takeSnapshot(roots, except).items;
   return Object.keys({ ...now, ...items }).filter((path) => !isSame(items[path], now[path]));
 }
 
-export function restoreSnapshot(snapshot: Snapshot): void {
+export function restoreSnapshot(snapshot: FileSnapshot): void {
   const changed = differences(snapshot);
   for (const path of changed.filter((each) => statsOf(each))) rmSync(path, { recursive: true, force: true });
   for (const path of changed) {
@@ -60,9 +60,9 @@ export function restoreSnapshot(snapshot: Snapshot): void {
 }
 
 /** The last whole line of a file of snapshots. */
-export function readSnapshot(file: string): Snapshot | undefined {
+export function readSnapshot(file: string): FileSnapshot | undefined {
   const line = existsSync(file) && readFileSync(file, 'utf8').split('\n').at(-2);
-  return line ? (JSON.parse(line) as Snapshot) : undefined;
+  return line ? (JSON.parse(line) as FileSnapshot) : undefined;
 }
 
 function makeFolder(path: string): void {

@@ -1,7 +1,7 @@
-import type { Weakening } from '../../engine/events.js';
 import { writeDiff } from '../../git/diff.js';
 import type { Workspace } from '../../git/workspace.js';
-import { readEnds } from '../read-ends.js';
+import type { Weakening } from '../../ledger/events.js';
+import { readEnds } from '../files/read-ends.js';
 
 const TEST_FILE = /(^|\/)(tests?|specs?|__tests__|e2e)\/|[._-](test|spec)s?\.\w+$|(^|\/)test_[^/]+$|Tests?\.\w+$/;
 /** Languages that keep tests beside the code. */

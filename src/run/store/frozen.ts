@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import type { Bundle } from '../../catalog/bundle.js';
 import { filesUnder } from '../../catalog/files.js';
-import { FROZEN } from '../layout.js';
+import { FROZEN } from './layout.js';
 
 const KINDS = { patterns: '.toml', prompts: '.md' } as const;
 

@@ -1,8 +1,8 @@
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeText } from '../../catalog/files.js';
-import type { Settings } from '../../engine/settings.js';
-import { GOAL_CHECK, PROJECT_GATE } from '../layout.js';
+import type { Settings } from '../../options/settings.js';
+import { GOAL_CHECK, PROJECT_GATE } from './layout.js';
 
 /** Makes the `gate` and `goal-check` options the run's scripts, and gives the paths of those it wrote. */
 export function writeGivenScripts(directory: string, { gate, goalCheck }: Settings): string[] {

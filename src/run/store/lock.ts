@@ -17,7 +17,7 @@ export async function lockRun(directory: string, run: string): Promise<() => voi
 
   for (let tried = 1; ; tried++) {
     writeFileSync(mine, '');
-    const holder = holderOf(directory, process.pid);
+    const holder = lockHolder(directory, process.pid);
     if (holder === undefined) return release;
 
     release();
@@ -31,7 +31,7 @@ export async function lockRun(directory: string, run: string): Promise<() => voi
 }
 
 /** The pid of the live process that has the run. */
-export function holderOf(directory: string, except?: number): number | undefined {
+export function lockHolder(directory: string, except?: number): number | undefined {
   const names = existsSync(directory) ? readdirSync(directory) : [];
   return names.map((name) => parseInt(name)).find((pid, index) => pid !== except && names[index] === nameOf(pid));
 }

@@ -1,31 +1,33 @@
-import type { Entry } from '../../engine/events.js';
+import { independentCommits } from '../../git/history.js';
 import { readRef, writeRef } from '../../git/refs.js';
-import { snapshotTree, stateRef } from '../../git/state-ref.js';
-import { LEDGER, UNSHARED } from '../layout.js';
-import type { Run } from '../run.js';
+import { stateRef, stateTree } from '../../git/state-ref.js';
+import type { Entry } from '../../ledger/events.js';
+import { LEDGER, UNSHARED } from './layout.js';
+import type { LedgerFile } from './ledger-file.js';
+import type { RunPaths } from './paths.js';
+import type { RunStorage } from './storage.js';
 
 /**
  * Commits the run's directory to its state ref. The commits that the unsaved events name become further parents, so
  * the ref alone holds all of the work: drafts, parallel branches, and a run branch that someone has deleted.
  */
 export async function saveState(
-  { site, id, directory, ledger, places }: Run,
+  { storage, id, ledger, paths }: { storage: RunStorage; id: string; ledger: LedgerFile; paths: RunPaths },
   unsaved: readonly Entry[],
 ): Promise<string> {
-  const { repository, redactor } = site;
+  const { repository, redactor } = storage;
   const text = ledger.text;
   const previous = await readRef(repository, stateRef(id));
   if (previous !== undefined && unsaved.length === 0) return previous;
 
-  const tree = await snapshotTree(repository, {
-    index: places.stateIndex,
-    directory,
+  const tree = await stateTree(repository, {
+    index: paths.stateIndex,
+    directory: paths.directory,
     ledger: { name: LEDGER, text },
     without: UNSHARED,
     redactor,
   });
-  const named = commitsNamedBy(unsaved);
-  const work = named.length > 1 ? (await repository.git(['merge-base', '--independent', ...named])).split('\n') : named;
+  const work = await independentCommits(repository, commitsNamedBy(unsaved));
 
   const message = `Record the state of ${id}\n`;
   // The first parents are always state commits, so `git log --first-parent` is the run's own history.

@@ -1,0 +1,43 @@
+import { cpSync, lstatSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { createBundle } from '../../git/history.js';
+import { stateRef } from '../../git/state-ref.js';
+import { jobFile } from '../../github/job/job-files.js';
+import type { Run } from '../../run/run.js';
+import type { Job } from './job.js';
+
+const BUNDLE = 'run.bundle';
+const LARGEST_FILE = 64 * 1024 * 1024;
+
+/** Copies the run's directory to where the workflow uploads it from, and gives that folder. */
+export function keepArtifacts({ runner, redactor }: Job, { id, directory }: Run): string {
+  const folder = join(jobFile(runner, 'artifacts'), id);
+  rmSync(folder, { recursive: true, force: true });
+  cpSync(directory, folder, {
+    recursive: true,
+    // The upload follows links, and a session can point one at anything.
+    filter(path) {
+      const stats = lstatSync(path);
+      if (!stats.isFile()) return stats.isDirectory();
+      return stats.size <= LARGEST_FILE && !redactor.finds(readFileSync(path, 'utf8'));
+    },
+  });
+  return folder;
+}
+
+/** Adds what could not be pushed, and says how to push it by hand. */
+export async function keepBundle(folder: string, { id, storage, view }: Run): Promise<string> {
+  const { branch, base } = view.started;
+  const refs = [stateRef(id), ...(view.head === base ? [] : [`refs/heads/${branch}`])];
+  await createBundle(storage.repository, join(folder, BUNDLE), { refs, since: base });
+
+  const refspecs = refs.map((ref) => `${ref}:${ref}`).join(' ');
+  return [
+    `The work that GitHub lacks is in ${BUNDLE}, in the \`artifacts-dir\` output. So that no session runs again, push it from a clone before you resume:`,
+    '```',
+    `git fetch origin ${stateRef(id)}`,
+    `git fetch ${BUNDLE} ${refspecs}`,
+    `git push origin ${refspecs}`,
+    '```',
+  ].join('\n');
+}

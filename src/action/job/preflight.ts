@@ -1,0 +1,41 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { openAgentSandbox } from '../../agent/environment.js';
+import { ensureAgents } from '../../agent/install.js';
+import type { Programs } from '../../catalog/bundle.js';
+import { jobFile } from '../../github/job/job-files.js';
+import { trustingWorkspace } from '../../github/job/runner.js';
+import { dispatchProblems } from '../../github/workflow.js';
+import type { Settings } from '../../options/settings.js';
+import { needsAgent } from '../../pattern/graph.js';
+import type { Environment } from '../../process/child.js';
+import { say, warn } from '../log.js';
+import type { Job } from './job.js';
+import { signCommits } from './signing.js';
+
+/** Refuses what would fail later, while nothing is spent. Gives the environment that the children's is taken from. */
+export async function preflight(job: Job, settings: Settings, programs: Programs): Promise<Environment> {
+  const { inputs, runner, record } = job;
+  await signCommits(job);
+  if (!record.handed) {
+    warnOfDispatch(job);
+    say((await openAgentSandbox(settings.sandbox, job.env)) ? SANDBOXED : EXPOSED);
+  }
+
+  const env = { ...trustingWorkspace(job.env, runner.workspace), ...inputs.modelKeys };
+  const install = { directory: jobFile(runner, 'agents'), version: inputs.agentVersion };
+  return needsAgent(programs.main) ? ensureAgents(settings, env, install) : env;
+}
+
+const SANDBOXED = 'Agents and gates run in a bubblewrap sandbox.';
+const EXPOSED =
+  "There is no sandbox: agents and gates are not given the token, but a hostile one could read it from this step's process.";
+
+function warnOfDispatch({ runner, inputs }: Job): void {
+  const file = join(runner.workspace, '.github', 'workflows', runner.workflow);
+  if (inputs.matrixBranch !== undefined || runner.workflow === '' || !existsSync(file)) return;
+
+  const problems = dispatchProblems(readFileSync(file, 'utf8'), runner.job);
+  if (problems.length > 0)
+    warn(`If the run outlasts this job, ${runner.workflow} cannot go on with it. ${problems.join(' ')}`);
+}

@@ -1,0 +1,43 @@
+import type { RunSettings } from '../../ledger/events.js';
+import type { Budgets, JobMetadata } from '../../ledger/origin.js';
+import type { RunView } from '../../ledger/run-view.js';
+import { ACTION_DEFAULTS, type Settings } from '../../options/settings.js';
+import { optionsToContinue, optionsToStart } from '../../run/lifecycle/options.js';
+import type { Inputs } from '../inputs.js';
+import type { Job } from './job.js';
+
+/** The options with which a job works on a run, and what it notes about itself. */
+export interface JobSettings extends RunSettings {
+  readonly metadata: JobMetadata;
+}
+
+export function settingsToStart(job: Job, defaults = ACTION_DEFAULTS): JobSettings {
+  const budgetInputs = budgetsAmong(job.inputs);
+  return {
+    ...optionsToStart({ given: givenBy(job.inputs), root: job.storage.repository.root, defaults }),
+    metadata: { budgetInputs, maxJobs: budgetInputs.maxJobs, jobsUsed: 1 },
+  };
+}
+
+/** Every job is given the inputs anew. So a budget that a person raised stays raised until its input changes. */
+export function settingsToContinue(job: Job, view: RunView, raised: Budgets = {}): JobSettings {
+  const { budgetInputs: before = {}, maxJobs = job.inputs.maxJobs, jobsUsed = 1 } = view.origin;
+  const now = budgetsAmong(job.inputs);
+  const latest = (name: keyof Budgets): number | undefined =>
+    raised[name] ?? (now[name] === before[name] ? undefined : now[name]);
+
+  const given = { ...givenBy(job.inputs), maxSessions: latest('maxSessions'), maxCostUsd: latest('maxCostUsd') };
+  const asked = Object.entries(now).filter(([, value]) => value !== undefined);
+  return {
+    ...optionsToContinue(view, { given, root: job.storage.repository.root, defaults: ACTION_DEFAULTS }),
+    metadata: { budgetInputs: { ...before, ...Object.fromEntries(asked) }, maxJobs: latest('maxJobs') ?? maxJobs, jobsUsed },
+  };
+}
+
+function givenBy({ settings }: Inputs): Partial<Settings> {
+  return { ...settings, finish: 'branch' };
+}
+
+function budgetsAmong({ settings: { maxSessions, maxCostUsd }, maxJobs }: Inputs): Budgets {
+  return { maxSessions, maxCostUsd, maxJobs };
+}

@@ -1,0 +1,84 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Catalog } from '../../catalog/catalog.js';
+import { writeText } from '../../catalog/files.js';
+import { jobFile, type StepResult } from '../../github/job/job-files.js';
+import { fetchRun, latestRemoteGeneration } from '../../github/sync/remote-run.js';
+import type { RunOrigin } from '../../ledger/origin.js';
+import { decidePlan } from '../../run/lifecycle/decide.js';
+import { draftRun, type RunDraft } from '../../run/lifecycle/draft.js';
+import type { StoredRun } from '../../run/lifecycle/open.js';
+import { nextGeneration } from '../../run/store/identity.js';
+import { GOAL_CHECK } from '../../run/store/layout.js';
+import { enterHome } from '../job/home.js';
+import type { Job } from '../job/job.js';
+import { carryOut, startRun, withHolder } from '../job/runs.js';
+import { runScheduledGoal } from './scheduled-goal.js';
+
+export interface PlanRequest {
+  /** Without one, the pattern that claims `flag`, or else the default one. */
+  readonly selector?: string;
+  readonly flag?: 'until' | 'map';
+  /** A file of the repository, or text that stands for one. */
+  readonly source?: { readonly path: string; readonly text?: string };
+  readonly parameters: Readonly<Record<string, string>>;
+  readonly origin: RunOrigin;
+  readonly base?: string;
+  readonly restart: boolean;
+}
+
+
+
+export async function runPlan(job: Job, request: PlanRequest): Promise<StepResult> {
+  const home = await enterHome(job, request.base);
+  const draft = await draftInJob(job, request);
+  const origin = { ...request.origin, selector: draft.selector };
+
+  const latestId = await latestRemoteGeneration(job.remote, draft.id);
+  const stored = latestId === undefined ? undefined : await fetchRun(job.storage, job.remote, latestId);
+  const restart = request.restart && !(stored && beganHere(job, stored));
+  const latest = stored && (await withHolder(job, stored));
+
+  if (request.flag === 'until' && latest && !latest.holder && !restart) {
+    const { run } = latest;
+    const again = { id: nextGeneration(run.id), home, origin: { ...origin, rechecks: run.id }, supply: scriptOf(run, GOAL_CHECK) };
+    return runScheduledGoal(job, run, home, () => startRun(job, draft, again));
+  }
+
+  const decision = decidePlan(draft, latest, { restart });
+  return decision.kind === 'start'
+    ? startRun(job, draft, { id: decision.id, home, origin })
+    : carryOut(job, decision, { home, byPerson: true });
+}
+
+export function draftInJob(
+  { storage, runner, packageRoot }: Job,
+  { selector: pattern, flag, source, parameters }: Pick<PlanRequest, 'selector' | 'flag' | 'source' | 'parameters'>,
+): Promise<RunDraft> {
+  let path = source?.path;
+  if (source?.text !== undefined) {
+    path = join(jobFile(runner, 'plans'), source.path);
+    writeText(path, source.text);
+  }
+
+  const repositoryRoot = storage.repository.root;
+  return draftRun(storage, {
+    cwd: repositoryRoot,
+    openCatalog: (plan) => new Catalog({ packageRoot, repositoryRoot, plan }),
+    pattern,
+    parameters,
+    ...(flag && pattern === undefined ? { flags: new Map([[`--${flag}`, path]]) } : { plan: path }),
+  });
+}
+
+/** A job that is run again must go on with what it began, and not begin again. */
+export function beganHere({ runner }: Job, { view }: StoredRun): boolean {
+  return view.origin.begunBy === runner.workflowRun.id;
+}
+
+/** One of a run's scripts, to supply to a later run. */
+export function scriptOf({ directory }: StoredRun, path: string): Record<string, string> {
+  const file = join(directory, path);
+  return existsSync(file) ? { [path]: readFileSync(file, 'utf8') } : {};
+}
+

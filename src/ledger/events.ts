@@ -1,0 +1,317 @@
+import type { Settings } from '../options/settings.js';
+import type { Outcome } from '../pattern/program.js';
+import type { JobMetadata, Origin } from './origin.js';
+
+
+/** A line of the ledger. Paths in it are relative to the orchestration directory, so that any machine can read it. */
+export type Entry = Event & { readonly at: string };
+
+export type Event = RunEvent | ThreadEvent;
+
+export type RunEvent =
+  | Started
+  | Opened
+  | { readonly type: 'paused'; readonly pause: Pause }
+  | Resumed
+  | { readonly type: 'stopped'; readonly stop: Stop }
+  | Completed
+  | { readonly type: 'branch-moved'; readonly commit: string }
+  | Integrated
+  | Decorated
+  | { readonly type: 'warned'; readonly warning: string };
+
+/** Answers, or reports on, the effect that one thread waits for. */
+export type ThreadEvent = ThreadReport & {
+  readonly thread: string;
+  /** The effect's key: unique in the run, and safe in a file name. */
+  readonly key: string;
+};
+
+export type ThreadReport =
+  | StepStarted
+  | StepEnded
+  | StepInterrupted
+  | TaskStarted
+  | TaskEnded
+  | MergeDerived
+  | { readonly type: 'reworded'; readonly commit: string }
+  | { readonly type: 'restored'; readonly commit: string; readonly adopted?: string }
+  | { readonly type: 'plan-change-undone'; readonly step: string; readonly commit?: string }
+  | { readonly type: 'list-exhausted' }
+  | { readonly type: 'list-failed'; readonly reason: string }
+  | { readonly type: 'branches-opened'; readonly files: readonly string[]; readonly limit: number }
+  | { readonly type: 'branches-collected' }
+  | { readonly type: 'service-exited'; readonly service: string; readonly reason: string };
+
+export interface RunSettings {
+  readonly settings: Settings;
+  /** What `.gantry/config.toml` said at the time, from which a later process sees what has been edited. */
+  readonly config?: Partial<Settings>;
+}
+
+export interface Started extends RunSettings {
+  readonly type: 'started';
+  readonly format: number;
+  readonly run: string;
+  /** The plan source's safe name, which begins the run id. */
+  readonly plan: string;
+  readonly pattern: string;
+  /** The entry's parameters as they were given. */
+  readonly parameters: Readonly<Record<string, string>>;
+  readonly source?: PlanSource;
+  readonly branch: string;
+  /** The branch that the run started from and finishes into. Absent on a detached HEAD. */
+  readonly home?: string;
+  readonly base: string;
+  /** The files that the user put in the orchestration directory. */
+  readonly supplied: readonly string[];
+  readonly origin: Origin;
+}
+
+export interface PlanSource {
+  readonly parameter: string;
+  /** The copy that the run reads. */
+  readonly path: string;
+  /** The plan's first heading or line, and its opening text. */
+  readonly title: string;
+  readonly excerpt: string;
+}
+
+/** A process opened the run. The processes of one workflow job share a `job`. */
+export interface Opened extends RunSettings {
+  readonly type: 'opened';
+  readonly job: string;
+  readonly origin: JobMetadata;
+}
+
+export interface Resumed {
+  readonly type: 'resumed';
+  readonly note?: string;
+  readonly by?: string;
+  /** The budgets count from here on, as each time that a schedule fires. */
+  readonly freshBudgets?: boolean;
+}
+
+export interface Completed {
+  readonly type: 'completed';
+  readonly commit: string;
+  /** False when the run went on past failed tasks. */
+  readonly green: boolean;
+  /** Where the work is now, and what is left for a person to do. */
+  readonly note: string;
+}
+
+/** Commits that people made were merged into the run branch. */
+export interface Integrated {
+  readonly type: 'integrated';
+  readonly from: string;
+  readonly before: string;
+  readonly commit: string;
+}
+
+/** The result of a cheap one-shot. It never changes a decision. */
+export interface Decorated {
+  readonly type: 'decorated';
+  readonly costUsd?: number;
+  readonly summary?: { readonly key: string; readonly text: string };
+  readonly stopCard?: { readonly title: string; readonly body: string };
+  readonly about?: About;
+}
+
+export interface About {
+  readonly title?: string;
+  readonly description?: string;
+  /** By task id, or by the id's last part. */
+  readonly tasks: Readonly<Record<string, { readonly title: string; readonly blurb?: string }>>;
+}
+
+export type StopKind = 'authored' | 'failure' | 'integrity' | 'merge' | 'aborted';
+
+export interface Stop {
+  readonly kind: StopKind;
+  /** The step that failed or, for an authored stop, the last one that ran. */
+  readonly step: string;
+  readonly note: string;
+  readonly task?: string;
+  readonly resume?: 'entry';
+}
+
+export type PauseReason =
+  | 'budget'
+  | 'provider'
+  | 'approval'
+  | 'deadline'
+  | 'signal'
+  | 'operator'
+  | 'gate'
+  | 'matrix'
+  | 'delivery'
+  /** The machine failed the run, as a full disk does. */
+  | 'fault';
+
+export interface Pause {
+  readonly reason: PauseReason;
+  readonly note: string;
+  readonly question?: Question;
+}
+
+export interface Question {
+  /** The key of the approval step that asks. */
+  readonly key: string;
+  readonly step: string;
+  readonly task?: string;
+  readonly text: string;
+  readonly values: readonly string[];
+  readonly inputs: readonly { readonly name: string; readonly text: string }[];
+}
+
+export interface StepStarted {
+  readonly type: 'step-started';
+  readonly step: string;
+  /** A `decoration` is an agent step that runs as a cheap one-shot, and is no session. A `check` is a command that judges. */
+  readonly kind: 'agent' | 'decoration' | 'gate' | 'check' | 'command' | 'approval' | 'service';
+  readonly task?: string;
+  /** The boundary that the step starts from. */
+  readonly commit: string;
+  readonly stage?: string;
+  readonly prompt?: string;
+  readonly agent?: string;
+  readonly model?: string;
+  /** A gate's command as it is run, in which `$orchestration` stands for that directory. */
+  readonly command?: string;
+  /** The variables that the gate's command or script names, so that it can be run again after a merge. */
+  readonly variables?: Readonly<Record<string, string>>;
+}
+
+export interface StepEnded {
+  readonly type: 'step-ended';
+  readonly outcome: Outcome;
+  /** Why it failed. */
+  readonly reason?: string;
+  /** It touched what no step may. Its work was undone, and no pattern can route this. */
+  readonly violation?: boolean;
+  /** The new boundary, if the step changed the tree. */
+  readonly commit?: string;
+  /** That commit still waits for its message, so it is not on the branch yet. */
+  readonly draft?: boolean;
+  /** An absent output has no entry. */
+  readonly outputs?: Readonly<Record<string, Produced>>;
+  /** A session's final reply, or the head and tail of what a gate or command printed. */
+  readonly excerpt?: string;
+  readonly costUsd?: number;
+  readonly tokens?: { readonly input: number; readonly output: number };
+  /** The agent's own id for the conversation. */
+  readonly conversation?: string;
+  /** A review's value output. Its first listed value is the one that passes. */
+  readonly verdict?: { readonly value: string; readonly passed: boolean; readonly note?: string };
+  /** What a gate judged: a digest of its command and script, and the tree. */
+  readonly judged?: { readonly gate: string; readonly tree: string };
+  readonly reused?: boolean;
+  readonly flaky?: boolean;
+  /** Who answered an approval. */
+  readonly by?: string;
+  readonly planChange?: PlanChange;
+  readonly weakenings?: readonly Weakening[];
+  readonly leftOut?: readonly LeftOut[];
+  /** Where work that did not reach the branch is kept. */
+  readonly patch?: string;
+  /** Facts for the reader, such as that a read-only session's changes were discarded. */
+  readonly notes?: readonly string[];
+}
+
+export interface Produced {
+  readonly path: string;
+  readonly value?: string;
+  /** A file's trimmed content, cut to 64 KiB. */
+  readonly text?: string;
+}
+
+export interface PlanChange {
+  readonly diff: string;
+  readonly files: readonly {
+    readonly root: TaskFile['root'];
+    readonly path: string;
+    readonly change: 'added' | 'changed' | 'removed';
+    /** The earlier text, so that the edit can be undone on any machine. */
+    readonly was?: string;
+  }[];
+}
+
+/** A change that may have made a gate easier to pass. */
+export interface Weakening {
+  readonly path: string;
+  readonly what: string;
+}
+
+/** A change that was kept out of a boundary. */
+export interface LeftOut {
+  readonly path: string;
+  readonly why: string;
+  /** The change itself, where a person may want to apply it. */
+  readonly patch?: string;
+}
+
+/** The step did not reach an outcome, and starts again from its own boundary. */
+export interface StepInterrupted {
+  readonly type: 'step-interrupted';
+  readonly costUsd?: number;
+  readonly patch?: string;
+  /** The provider refused the session, so it does not count as one. */
+  readonly refused?: boolean;
+}
+
+export interface TaskStarted {
+  readonly type: 'task-started';
+  readonly id: string;
+  /** The id of the task that encloses this one. */
+  readonly parent?: string;
+  /** The task directory. */
+  readonly directory: string;
+  /** Absent for a named branch of a `parallel` step. */
+  readonly file?: TaskFile;
+  /** The files that wait after this one: the first few names, and how many there are. */
+  readonly upcoming?: { readonly names: readonly string[]; readonly count: number };
+  /** The `parallel` step of which this is a branch. */
+  readonly parallel?: string;
+}
+
+export interface TaskFile {
+  readonly root: 'orchestration' | 'worktree';
+  readonly path: string;
+  readonly prompt: string;
+  readonly keys: Readonly<Record<string, string>>;
+  /** The script that its `gate` names was there when the iteration began. */
+  readonly gateExists?: boolean;
+  /** Why the file could not be read, which fails the iteration. */
+  readonly problem?: string;
+}
+
+export interface TaskEnded {
+  readonly type: 'task-ended';
+  readonly id: string;
+  /** `dropped` is a failed candidate of a bake-off, which does not count against the run. */
+  readonly status: 'done' | 'failed' | 'dropped';
+  readonly commit: string;
+  readonly reason?: string;
+}
+
+export type Situation = 'conflicted' | 'residue' | 'gate-red';
+
+/** What the engine found when it merged, or when it looked again after a repair. */
+export interface MergeDerived {
+  readonly type: 'merge-derived';
+  /** What is merged in, for people: the home branch, or a branch of a `parallel` step. */
+  readonly from: string;
+  /** Absent when there was nothing to merge. */
+  readonly theirs?: string;
+  readonly commit: string;
+  readonly situation?: Exclude<Situation, 'gate-red'>;
+  /** The files behind the situation. `oneSided` identifies content that an adjudicator may accept. */
+  readonly files: readonly { readonly path: string; readonly problem: string; readonly oneSided?: string }[];
+  /** Each side's change to those files. */
+  readonly evidence?: string;
+  /** The gates that this tree has still to pass. */
+  readonly gates: readonly OwedGate[];
+}
+
+export type OwedGate = Required<Pick<StepStarted, 'command'>> & Pick<StepStarted, 'variables'>;

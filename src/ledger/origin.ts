@@ -1,0 +1,38 @@
+/** What the Action stores in a run's ledger. A run that began on a person's machine has none of it. */
+export type Origin = Partial<RunOrigin> & JobMetadata;
+
+/** Written once, when the run starts. */
+export interface RunOrigin {
+  readonly trigger: 'dispatch' | 'label' | 'schedule' | 'revise';
+  /** The file of the one workflow that answers for the run, and the ref that it ran on. */
+  readonly workflow?: string;
+  readonly ref?: string;
+  /** The workflow run that began this generation, so that running it again begins no other. */
+  readonly begunBy?: number;
+  /** The pattern as it was asked for, which may be a file. */
+  readonly selector?: string;
+  readonly issue?: number;
+  /** The run on whose branch and pull request this one works. */
+  readonly revises?: string;
+  /** The generation whose goal this one checks again. */
+  readonly rechecks?: string;
+}
+
+/** Written by each job, over what earlier jobs wrote. */
+export interface JobMetadata {
+  readonly jobUrl?: string;
+  /** A pause through which the job keeps the run, since its own later steps or jobs continue it. */
+  readonly keepsThrough?: 'gate' | 'matrix' | null;
+  /** The tip of the base branch that the job found. */
+  readonly homeTip?: string;
+  /** The budgets that the workflow's inputs last asked for. */
+  readonly budgetInputs?: Budgets;
+  readonly jobsUsed?: number;
+  readonly maxJobs?: number;
+}
+
+export interface Budgets {
+  readonly maxSessions?: number;
+  readonly maxCostUsd?: number;
+  readonly maxJobs?: number;
+}

@@ -1,0 +1,96 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { AgentEffect } from '../../engine/effects.js';
+import type { StepView } from '../../ledger/run-view.js';
+import { leadingScript, quoteWord } from '../../pattern/shell.js';
+import type { Briefing, Material } from '../../prompt/material.js';
+import { type Driver, headOf } from '../execute/driver.js';
+import type { Lookup } from '../files/lookup.js';
+import { weakeningsIn } from '../integrity/weakenings.js';
+import type { Run } from '../run.js';
+import { findFrozenPlan } from '../store/frozen.js';
+import { stepFiles } from '../store/layout.js';
+import { historyOf } from './history.js';
+import { diffMaterial, fileMaterial, inputMaterial } from './materials.js';
+
+const ENVIRONMENT = 'environment.md';
+
+/** Gathers all that a session is told. */
+export async function briefingFor(
+  driver: Driver,
+  effect: AgentEffect,
+  lookup: Lookup,
+  notices: readonly string[],
+): Promise<Briefing> {
+  const { run, host, children } = driver;
+  const { context } = effect;
+  const { root } = run.storage.repository;
+  const diff =
+    effect.diff === undefined ? undefined : await diffMaterial(run, effect.diff, headOf(run, effect), effect.key);
+  const plan = findFrozenPlan(run.directory);
+
+  return {
+    prompt: effect.prose === undefined ? { template: run.bundle.prompts[effect.prompt]! } : { prose: effect.prose },
+    preamble: run.bundle.prompts.preamble ?? '',
+    facts: {
+      run: run.id,
+      step: effect.step,
+      worktree: lookup.worktree,
+      repository: root === lookup.worktree ? undefined : root,
+      orchestration: run.directory,
+      taskDirectory: lookup.runDirectories[0]!,
+      readOnly: effect.readOnly,
+      sandboxed: children.sandbox !== undefined,
+      protected: [...effect.protected, ...host.settings.protect],
+      environment: environmentNotes(run, lookup),
+      history: historyOf(run.view),
+      operatorNotes: run.view.notes,
+      notices: [...interruptedAttempt(run, effect), ...notices],
+    },
+    inputs: effect.inputs.map((input) => inputMaterial(input, lookup)),
+    outputs: effect.outputs.map(({ name, path, isDirectory, values, required }) => {
+      return { name, path: join(run.directory, path, isDirectory ? '/' : ''), values, required };
+    }),
+    text: effect.text,
+    supplied: effect.supplied,
+    task: context.task && { path: join(lookup[context.task.root], context.task.path), text: context.task.prompt },
+    sourcePlan: plan === undefined ? undefined : fileMaterial(plan),
+    diff,
+    weakenings: diff?.path === undefined ? [] : weakeningsIn(diff.path).map(({ path, what }) => `${path}: ${what}`),
+    judgingGate: effect.judgingGate && shownGate(effect.judgingGate, lookup),
+    redGate: redGateOutput(run, run.view.stepsByKey.get(effect.redGate ?? '')),
+    planDirectories: context.planDirectories.flatMap((directory) => lookup.find(directory) ?? []),
+  };
+}
+
+/** The user's own notes, and the nearest that a session wrote. */
+function environmentNotes({ directory }: Run, lookup: Lookup): string[] {
+  const nearest = lookup.runDirectories.map((each) => join(each, ENVIRONMENT)).find((file) => existsSync(file));
+  const files = new Set([join(directory, ENVIRONMENT), nearest].filter((file) => file !== undefined));
+  return [...files].filter((file) => existsSync(file)).map((file) => fileMaterial(file).text);
+}
+
+function interruptedAttempt({ view, directory }: Run, { key }: AgentEffect): string[] {
+  if (!view.stepsByKey.has(key)) return [];
+  const patch = view.steps.findLast((step) => step.key === key && step.interruption?.patch)?.interruption?.patch;
+  if (patch === undefined) return [];
+  return [
+    `An earlier session at this step was interrupted. What it had written is in ${join(directory, patch)}: apply it with \`git apply\` if it helps.`,
+  ];
+}
+
+/** A command that the session can run as it stands, from its worktree. */
+function shownGate(command: string, lookup: Lookup): string {
+  const leading = leadingScript(command);
+  const script = leading && lookup.find(leading.path);
+  return script !== undefined && lookup.locate(script)?.root === 'orchestration'
+    ? quoteWord(script) + leading!.rest
+    : command;
+}
+
+function redGateOutput({ directory }: Run, gate: StepView | undefined): Material | undefined {
+  if (!gate?.result) return undefined;
+  const { log } = stepFiles(directory, gate.key);
+  const printed = existsSync(log) ? fileMaterial(log) : { text: gate.result.excerpt ?? '' };
+  return { ...printed, text: `${printed.text.trimEnd()}\n\n${gate.result.reason}`.trim() };
+}

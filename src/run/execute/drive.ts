@@ -1,0 +1,103 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { type AgentForStage, chooseAgents } from '../../agent/choose.js';
+import { openAgentSandbox } from '../../agent/environment.js';
+import { checkoutOf } from '../../git/refs.js';
+import type { Pause } from '../../ledger/events.js';
+import { needsAgent } from '../../pattern/graph.js';
+import { Refusal } from '../../pattern/refusal.js';
+import { within } from '../files/lookup.js';
+import { Guard } from '../integrity/guard.js';
+import { PlanWatch } from '../integrity/plan-watch.js';
+import { abort } from '../lifecycle/operator.js';
+import type { Run } from '../run.js';
+import { writeGivenScripts } from '../store/given-scripts.js';
+import { PATCHES, STEPS, UNSHARED } from '../store/layout.js';
+import { Worktrees } from '../worktree/worktrees.js';
+import { Children } from './children.js';
+import { Decorator } from './decorator.js';
+import type { Driver } from './driver.js';
+import { GateResults } from './gate-results.js';
+import type { Host } from './host.js';
+import { keepHandEdits, recoverSteps } from './recovery.js';
+import { Scheduler } from './scheduler.js';
+import { Services } from './services.js';
+
+
+
+/**
+ * Advances a run until it is complete, stopped or paused: `run.view` then says which.
+ * A new run that is refused before it has done anything leaves no trace. Any later fault is a pause.
+ */
+export async function drive(run: Run, host: Host): Promise<void> {
+  if (run.state.status !== 'running') return;
+
+  let driver: Driver | undefined;
+  let ending: Pause | 'abort' | undefined;
+  try {
+    driver = await createDriver(run, host);
+    await run.branch.survey();
+    await keepHandEdits(driver);
+    await recoverSteps(driver);
+    writeGivenScripts(run.directory, host.settings);
+    run.append({ type: 'opened', job: host.job, settings: host.settings, config: host.config, origin: host.origin ?? {} });
+    ending = (await host.onOpened?.()) ?? (await new Scheduler(driver).run());
+  } catch (error) {
+    if (error instanceof Refusal && (!driver || run.isUntouched)) return await refuse(run, driver, error);
+    ending = { reason: 'fault', note: describeFault(error) };
+  } finally {
+    await driver?.services.stopAll();
+  }
+
+  if (ending === 'abort') abort(run, 'An operator aborted the run.');
+  else if (ending && run.state.status === 'running') run.pause(ending);
+  await driver?.worktrees
+    .close()
+    .catch((error: Error) => host.onNotice?.(`The worktree could not be tidied: ${error.message}`));
+}
+
+/** Git lets only one worktree have a branch checked out. */
+export async function insistOnFreeBranch({ storage, paths, view }: Run): Promise<void> {
+  const checkout = await checkoutOf(storage.repository, view.started.branch);
+  if (checkout === undefined || within(paths.worktrees, checkout) !== undefined) return;
+  throw new Refusal(
+    `${view.started.branch} is checked out in ${checkout}, and the run needs it. Switch to another branch there first.`,
+  );
+}
+
+async function createDriver(run: Run, host: Host): Promise<Driver> {
+  const { storage, paths } = run;
+  storage.repository.pin(join(paths.machine, 'git-configuration.json'), 'content');
+  if (host.workspace === undefined) await insistOnFreeBranch(run);
+
+  // A sandbox can keep children out of these only if they exist.
+  for (const name of [STEPS, PATCHES, UNSHARED]) mkdirSync(join(run.directory, name), { recursive: true });
+  const children = new Children(run, host, await openAgentSandbox(host.settings.sandbox, host.env));
+  const worktrees = new Worktrees(run, host, children);
+  let agents: AgentForStage | undefined;
+
+  const guard = new Guard(run, host.settings);
+  const basics = { run, host, children, worktrees, guard, agents: () => (agents ??= chooseAgents(host.settings, host.env)) };
+  const driver: Driver = {
+    ...basics,
+    plans: new PlanWatch(join(paths.recovery, 'plans.json')),
+    gateResults: new GateResults(run),
+    services: new Services(run, host, children, worktrees),
+    decorator: new Decorator(basics),
+  };
+  if (run.isUntouched && needsAgent(run.programs.main)) driver.agents();
+  return driver;
+}
+
+async function refuse(run: Run, driver: Driver | undefined, refusal: Refusal): Promise<never> {
+  if (run.isUntouched) {
+    await driver?.worktrees.close();
+    await run.discard();
+  }
+  throw refusal;
+}
+
+function describeFault(error: unknown): string {
+  const message = error instanceof Error ? error.message : String(error);
+  return /ENOSPC|No space left on device/.test(message) ? `The disk is full. Make room on it. (${message})` : message;
+}

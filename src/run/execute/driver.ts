@@ -1,0 +1,36 @@
+import type { AgentForStage } from '../../agent/choose.js';
+import type { Address } from '../../engine/effects.js';
+import type { ThreadReport } from '../../ledger/events.js';
+import type { Guard } from '../integrity/guard.js';
+import type { PlanWatch } from '../integrity/plan-watch.js';
+import type { Run } from '../run.js';
+import type { Worktrees } from '../worktree/worktrees.js';
+import type { Children } from './children.js';
+import type { Decorator } from './decorator.js';
+import type { GateResults } from './gate-results.js';
+import type { Host } from './host.js';
+import type { Services } from './services.js';
+
+/** What performing an effect has to work with. */
+export interface Driver {
+  readonly run: Run;
+  readonly host: Host;
+  readonly children: Children;
+  readonly worktrees: Worktrees;
+  readonly guard: Guard;
+  readonly plans: PlanWatch;
+  readonly gateResults: GateResults;
+  readonly services: Services;
+  readonly decorator: Decorator;
+  /** Chosen when first needed, since a pattern without agent steps needs none. */
+  agents(): AgentForStage;
+}
+
+/** Appends what came of an effect. */
+export function report(run: Run, { thread, key }: Address, event: ThreadReport, options?: { durably: boolean }): void {
+  run.append({ ...event, thread, key }, options);
+}
+
+export function headOf(run: Run, { thread }: Address): string {
+  return run.state.threads[thread]!.head;
+}
