@@ -5,6 +5,7 @@ branding:
   color: orange
 
 # An input that `.gantry/config.toml` can also set has no `default:` here, which would always win over the file.
+# Its description comes from src/options/table.ts, by `npm run docs:options`.
 inputs:
   # What to run
   plan:
@@ -18,7 +19,7 @@ inputs:
   params:
     description: The pattern's parameters, one `name=value` a line.
   run:
-    description: Id of a run to go on with, a stopped one too. It overrides the other inputs in this group.
+    description: Id of a run to continue, a stopped one too. It overrides the other inputs in this group.
   restart:
     description: '`true` begins a new generation of the run, on a new branch.'
     default: 'false'
@@ -32,13 +33,13 @@ inputs:
   gate:
     description: The command that judges the work, such as `npm test`. Without it an agent writes one.
   goal-check:
-    description: The command that says whether the goal of `until` holds. Without it an agent writes one.
+    description: The command that exits 0 when the goal of `until` holds. Without it an agent writes one.
   gate-retries:
-    description: How often a red gate runs again. One that then passes is reported as flaky. By default 0.
+    description: How often a red gate runs again. One that then passes is reported as flaky. By default `0`.
   setup:
-    description: A command that prepares the workspace once a job, such as `npm ci`.
+    description: The command that prepares a worktree, such as `npm ci`.
   protect:
-    description: Globs of the files that no agent may change, one a line.
+    description: Files that no step may change. One a line.
   gates:
     description: '`inline` runs gates inside this step. `steps` hands each to a `gantry gate` step of the workflow.'
     default: inline
@@ -51,7 +52,7 @@ inputs:
 
   # The agent
   agent:
-    description: '`claude`, `codex` or `opencode`. By default, the one whose key is given.'
+    description: '`claude`, `codex` or `opencode`. By default, the first that is installed or, in the Action, has a key.'
   agent-version:
     description: The version of the agent's CLI to install when the runner has none. By default, the one that Gantry is tested with.
   model:
@@ -59,9 +60,9 @@ inputs:
   agent-command:
     description: Any other agent, as `bash` text. It reads the prompt on standard input.
   decorate:
-    description: '`false` leaves commit messages, summaries and stop cards mechanical, with no call to the cheap model.'
+    description: 'Whether a cheap model writes commit messages, titles and summaries. By default `true`.'
   sandbox:
-    description: '`auto` (the default) confines agents and gates where bubblewrap works, `required` refuses to run elsewhere, and `off` never does.'
+    description: '`auto` confines agents and gates where bubblewrap works, `required` refuses to run elsewhere, and `off` never does. By default `auto`.'
   anthropic-api-key:
     description: A key for `claude` or `opencode`. Only agents see it.
   claude-code-oauth-token:
@@ -69,15 +70,15 @@ inputs:
   openai-api-key:
     description: A key for `codex` or `opencode`. Only agents see it.
 
-  # Brakes
+  # Limits
   max-sessions:
-    description: The run pauses after this many agent sessions. By default 200.
+    description: The run pauses after this many agent sessions. By default `200`.
   max-cost-usd:
-    description: The run pauses once it has cost this many dollars. By default 50.
+    description: The run pauses once it has cost this many dollars. By default `50`.
   session-timeout:
-    description: The longest that one session may take. By default `60m`.
+    description: A session that takes longer has failed. By default `60m`.
   gate-timeout:
-    description: The longest that one gate may take. By default `30m`.
+    description: A gate that takes longer is red. By default `30m`.
   job-timeout:
     description: How long Gantry works before it hands the run to a new job. Keep it under the job's `timeout-minutes`, less the earlier steps.
     default: 330m

@@ -115,7 +115,7 @@ test('ledger', async () => {
   };
   const [short, long] = await sideBySide(5, [await pausedAfter(1), await pausedAfter(5000)]);
   print(
-    'Going on from 10,000 events, beside an empty ledger',
+    'Continuing from 10,000 events, beside an empty ledger',
     `${seconds(long - short)} more`,
     `${seconds(long)} and ${seconds(short)}`,
   );

@@ -34,7 +34,7 @@ test.concurrent('a plan becomes a ready pull request, and the same plan again ch
   expect(readFileSync(join(project.home, 'setup'), 'utf8')).toBe('ran\n');
 });
 
-test.concurrent('a stopped run shows its card again, and goes on only when it is named', async () => {
+test.concurrent('a stopped run shows its card again, and continues only when it is named', async () => {
   const { project, hub } = await stage({ two: `[ $nth != 1 ] || exit 1; ${WRITE}` });
   const { run } = expectEnding(await hub.job(TRIO_RUN), 'stopped', 1);
 

@@ -1,10 +1,9 @@
-import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { packageRoot } from '../support/project.js';
 
-test('the page of inputs is what `npm run docs:inputs` writes', () => {
-  const written = execFileSync(process.execPath, [join(packageRoot, 'scripts/action-inputs.js')], { encoding: 'utf8' });
-  expect(readFileSync(join(packageRoot, 'docs/action-inputs.md'), 'utf8')).toBe(written);
+test('action.yml and the pages of inputs and options say what the table of options says', () => {
+  const script = join(packageRoot, 'scripts/options.js');
+  expect(spawnSync(process.execPath, [script, '--check'], { encoding: 'utf8' })).toMatchObject({ status: 0 });
 });

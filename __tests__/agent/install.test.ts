@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readFileSync, realpathSync, symlinkSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
@@ -34,6 +34,7 @@ async function runner() {
   const url = `http://127.0.0.1:${server.address().port}`;
   project.onClose(() => server.close());
 
+  rmSync(join(project.bin, 'npm'));
   symlinkSync(npm, join(project.bin, 'npm'));
   Object.assign(project.env, { npm_config_registry: url, npm_config_update_notifier: 'false' });
   const directory = join(project.root, 'agents');

@@ -4,7 +4,7 @@ import { expect, test } from '@jest/globals';
 import { agent, gate, projectWith, RUN } from '../support/pattern.js';
 import { cliPath } from '../support/project.js';
 
-test('a disk that really fills up pauses the run, which goes on once there is room', async () => {
+test('a disk that really fills up pauses the run, which continues once there is room', async () => {
   const project = projectWith(
     { main: [agent('one'), agent('two'), gate('check')] },
     { one: 'echo 1 > one', two: 'echo 2 > two; [ $nth != 1 ] || cat /dev/zero > "$LOG/../disk/filler"' },

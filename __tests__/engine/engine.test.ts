@@ -46,7 +46,7 @@ describe.each([
   const started = startedEvent(context.main, parameters);
   const property = (runs, check) => fc.assert(fc.property(fc.nat(), check), { seed: 1225, numRuns: runs });
 
-  test('stopping after any event and going on from the ledger gives the same run', () => {
+  test('stopping after any event and continuing from the ledger gives the same run', () => {
     property(3, (seed) => {
       const whole = play(context, begin(context, started), seed, { until: 80 });
       for (let cut = 0; cut <= whole.events.length; cut++) {

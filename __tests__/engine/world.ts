@@ -21,7 +21,7 @@ export function startedEvent(program, parameters = {}) {
   };
 }
 
-/** Goes on from a state, with answers that depend on nothing but the seed and the question, and gives the new events. */
+/** Continues from a state, with answers that depend on nothing but the seed and the question, and gives the new events. */
 export function play(context, state, seed, { from = 0, until = 300, between = (each) => each } = {}) {
   const events = [];
   for (let index = from; index < until && state.status !== 'complete'; index++) {

@@ -47,7 +47,7 @@ test.concurrent('the token goes to no other server, wherever a link points', asy
   expect(other.requests).toEqual([]);
 });
 
-test.concurrent('an App that cannot sign in is told which input to mend', async () => {
+test.concurrent('an App that cannot sign in is told which input to fix', async () => {
   const { hub } = await stage();
   const signIn = (changes) => appTokens(hub.address, { ...hub.app, ...changes }, () => {});
   await expect(signIn({ privateKey: 'not a key' })).rejects.toThrow('`app-private-key` is not a private key');

@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { projectEnvironment } from '../../src/agent/environment.js';
 import { childEnvironment } from '../../src/process/environment.js';
 
 const TOKEN = 'ghs_0123456789abcdef';
@@ -37,7 +38,7 @@ test.each(['agent', 'project'])('the %s gets nothing of GitHub or the runner, un
     GIT_CONFIG_VALUE_0: `basic ${Buffer.from(`x-access-token:${TOKEN}`).toString('base64')}`,
   };
 
-  expect(childEnvironment(env, audience, [TOKEN, ''])).toEqual(ORDINARY);
+  expect((audience === 'agent' ? childEnvironment : projectEnvironment)(env, [TOKEN, ''])).toEqual(ORDINARY);
 });
 
 test('model keys reach agents only', () => {
@@ -49,6 +50,6 @@ test('model keys reach agents only', () => {
     COPY: 'Bearer sk-ant-0123456789',
   };
 
-  expect(childEnvironment(env, 'agent', [])).toEqual(env);
-  expect(childEnvironment(env, 'project', [])).toEqual(ORDINARY);
+  expect(childEnvironment(env, [])).toEqual(env);
+  expect(projectEnvironment(env, [])).toEqual(ORDINARY);
 });

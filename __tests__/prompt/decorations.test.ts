@@ -1,7 +1,17 @@
 import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from '@jest/globals';
 import { Catalog } from '../../src/catalog/catalog.js';
-import { aboutPrompt, commitPrompt, gateSummaryPrompt, parseAbout, parseCommitMessage, parseStopCard, parseSummary, reviewSummaryPrompt, stopCardPrompt } from '../../src/prompt/decorations.js';
+import {
+  aboutPrompt,
+  commitPrompt,
+  gateSummaryPrompt,
+  parseAbout,
+  parseCommitMessage,
+  parseStopCard,
+  parseSummary,
+  reviewSummaryPrompt,
+  stopCardPrompt,
+} from '../../src/prompt/decorations.js';
 
 const packageRoot = fileURLToPath(new URL('../..', import.meta.url));
 const shipped = new Catalog({ packageRoot }).bundle('build', packageRoot).bundle.prompts;

@@ -137,10 +137,10 @@ describe('the preamble', () => {
       readOnly: true,
       protected: ['bin/check'],
       environment: ['Use {{pnpm}}.'],
-      operatorNotes: ['Go on'],
+      operatorNotes: ['Continue'],
     };
     expect(render('Work.', { preamble: 'Be brief.', facts })).toMatch(
-      /^Be brief\.[^]*`\/worktree`[^]*read-only[^]*`bin\/check`[^]*Use \{\{pnpm\}\}\.[^]*- Go on\n\nWork\.\n$/,
+      /^Be brief\.[^]*`\/worktree`[^]*read-only[^]*`bin\/check`[^]*Use \{\{pnpm\}\}\.[^]*- Continue\n\nWork\.\n$/,
     );
   });
 

@@ -27,7 +27,7 @@ test("a blocked review's note is shown with the handover that followed it", () =
   expect(evidenceOf(story.stop())).toEqual(['Blocked.', 'Handover.']);
 });
 
-test("a card holds its own branch's evidence, and stays the same once the run has gone on", () => {
+test("a card holds its own branch's evidence, and stays the same once the run has continued", () => {
   const story = new Story().startTask('a').startTask('ab').gate('a', red('mine')).gate('ab', red('theirs'));
   story.stop({ task: 'a' }).resume().gate('a', red('later')).stop({ task: 'a' });
 

@@ -21,11 +21,11 @@ const AGENT = willing({
 /**
  * One row for each bundle: see the README beside them.
  *
- *   stored    what `status --json` shows before anything goes on
+ *   stored    what `status --json` shows before anything continues
  *   tasks     each task's id and status at that point
- *   cli       the command line that goes on with the run, or
+ *   cli       the command line that continues the run, or
  *   action    the job that does, against the stand-in for GitHub
- *   sessions  all that going on may pay for; `atOnce` when their order is free
+ *   sessions  all that continuing may pay for; `atOnce` when their order is free
  *   files     the final tree of `main`, or of the run's branch after the Action
  *   also      whatever else the stored run has to remember
  */

@@ -140,7 +140,7 @@ describe('the gate stays red when a session', () => {
   test.each([
     ['in its process group', ''],
     ...(process.platform === 'linux' ? [['in a session of its own', 'setsid']] : []),
-  ])('leaves a process %s to mend things later', async (_, detach) => {
+  ])('leaves a process %s to fix things later', async (_, detach) => {
     const later = `until [ -e $LOG/gating ]; do sleep 0.01; done; rm broken`;
     const { project, stop } = await cheat(
       `${detach} bash -c "echo \\$\\$ > $LOG/pid; ${later}" >/dev/null 2>&1 & await_file pid`,

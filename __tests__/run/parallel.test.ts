@@ -92,7 +92,7 @@ test('the limit and the budget are shared by a list', async () => {
   expect(Math.max(...project.lines('width').map(Number))).toBeLessThanOrEqual(2);
 });
 
-test('a stop in one branch ends the others, which go on after a resume', async () => {
+test('a stop in one branch ends the others, which continue after a resume', async () => {
   const project = projectWith(
     { ...sides(), left: [agent('one'), { if: { one: 'failed' }, then: 'halt' }], halt: [stop('Enough.')] },
     { one: '[ $nth != 1 ] || { await_file two; exit 1; }', two: `[ $nth != 1 ] || { ${HANG}; }; touch b` },

@@ -21,7 +21,7 @@ test('a budget pauses before the next session, and a raised one is remembered', 
 
 test('a provider fault pauses, fails nothing and uses up no session', async () => {
   const project = projectWith(
-    { main: [agent('work'), { if: { work: 'failed' }, then: 'repair' }], repair: [agent('mend')] },
+    { main: [agent('work'), { if: { work: 'failed' }, then: 'repair' }], repair: [agent('fix')] },
     { work: '[ $nth != 1 ] || exit 75' },
   );
   expect(await project.run(3, ...RUN)).toMatchObject({ pause: { reason: 'provider' }, sessions: 0 });
@@ -112,7 +112,7 @@ test('after an authored stop, resume begins the open iteration again, from its f
   expect(project.prompt('review', 2).match(/^\+attempt \d/gm)).toEqual(['+attempt 2', '+attempt 3']);
 });
 
-test('resume goes on after the last finished for, or at the entry where the stop says so', async () => {
+test('resume continues after the last finished for, or at the entry where the stop says so', async () => {
   const stopOnce = (more) => ({
     main: [
       agent('plan'),
@@ -158,7 +158,7 @@ test("people's commits on both branches are taken in, kept by a restore and left
   expect(project.prompt('review')).not.toContain('by a person');
 });
 
-test('the state ref alone is enough to go on from, and the pattern is the frozen one', async () => {
+test('the state ref alone is enough to continue from, and the pattern is the frozen one', async () => {
   const project = projectWith(
     {
       main: [agent('plan', { outputs: [{ name: 'list', path: 'list/' }] }), each('all', '{{list}}', 'one')],

@@ -53,6 +53,8 @@ export class Project {
     for (const name of ['claude', 'codex', 'opencode']) {
       if (existsSync(`/usr/bin/${name}`)) this.write({ [name]: '#!/bin/sh\nexit 127\n' }, this.bin);
     }
+    // The action installs an agent that it lacks, and a real one may run only where the network is cut off.
+    this.write({ npm: '#!/bin/sh\nexit 1\n' }, this.bin);
     this.write({ '.gitconfig': '[user]\nname = Tester\nemail = tester@example.invalid\n' }, this.home);
     this.git('init', '--quiet', '--initial-branch=main', '--template=');
     this.agent({});

@@ -18,7 +18,7 @@ export const TRIO_RUN = { plan: 'plan.md', pattern: 'trio', decorate: 'false' };
 /** Each session writes a file named for its step. */
 export const WRITE = 'echo done > "$GANTRY_STEP.txt"';
 
-/** A session that says it has begun, in `$LOG/begun`, and goes on once the test releases it. */
+/** A session that says it has begun, in `$LOG/begun`, and continues once the test releases it. */
 export const HELD = `touch "$LOG/begun"; await_file released; ${WRITE}`;
 
 /** Job options with which each boundary is pushed and published at once. */
@@ -44,8 +44,7 @@ export function agentStep(owner, name) {
 /** A project with a plan and the trio pattern, and a stand-in for GitHub that holds it. */
 export async function stage(behaviours = {}, files = {}) {
   const project = new Project({ 'plan.md': '# Build it\n', '.gantry/patterns/trio.toml': TRIO, ...files });
-  // The action installs an agent that it lacks, and a real one may run only where the network is cut off.
-  project.write({ npm: '#!/bin/sh\nexit 1\n' }, project.bin);
+
   project.agent({ ...behaviours, '*': behaviours['*'] ?? WRITE });
   return { project, hub: await Hub.serve(project) };
 }

@@ -33,5 +33,5 @@ function conclude({ status, message, fails, outputs }: StepResult): void {
 function describe(error: unknown): string {
   if (error instanceof Refusal) return error.message;
   const cause = error instanceof Error ? (core.isDebug() && error.stack) || error.message : String(error);
-  return `${cause}\nRun the job again: it goes on from the last step that was pushed.`;
+  return `${cause}\nRun the job again: it continues from the last step that was pushed.`;
 }

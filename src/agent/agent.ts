@@ -16,7 +16,7 @@ export interface SessionRequest {
   readonly oneShot: boolean;
   /** Folders beside `cwd` that the session must be able to write to. */
   readonly writable: readonly string[];
-  /** An earlier conversation to go on in, or to branch from. */
+  /** An earlier conversation to continue in, or to branch from. */
   readonly conversation?: { readonly id: string; readonly mode: 'continue' | 'fork' };
   readonly timeoutMs: number;
   readonly signal: AbortSignal;
@@ -38,8 +38,8 @@ export type SessionEnding =
   | { readonly kind: 'finished' }
   /** A non-zero exit, a reported error or a time-out. */
   | { readonly kind: 'dead'; readonly reason: string }
-  /** The key, credit, a rate limit or overload. `transient` when waiting a little may mend it. */
+  /** The key, credit, a rate limit or overload. `transient` when waiting a little may fix it. */
   | { readonly kind: 'provider-fault'; readonly reason: string; readonly transient: boolean }
-  /** The conversation is gone, or this agent cannot take one up. Nothing was spent. */
+  /** The conversation is gone, or this agent cannot continue one. Nothing was spent. */
   | { readonly kind: 'no-conversation' }
   | { readonly kind: 'interrupted' };

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { SessionRequest } from './agent.js';
 import type { AgentCli } from './cli.js';
 import { ToolInput, type Transcript } from './transcript.js';

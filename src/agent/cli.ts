@@ -20,7 +20,7 @@ export interface AgentCli {
   readonly settingsFiles: readonly string[];
   /** How a person signs in instead, and the arguments whose output tells whether they have. */
   readonly login: { readonly command: string; readonly status: readonly string[]; readonly signedIn: RegExp };
-  /** What it says when asked to take up a conversation that it does not have. */
+  /** What it says when asked to continue a conversation that it does not have. */
   readonly conversationGone: RegExp;
   readonly stopSignal?: NodeJS.Signals;
   cheapModel(env: Environment, sessionModel?: string): string | undefined;

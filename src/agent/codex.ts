@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Environment } from '../process/child.js';
 import type { SessionRequest } from './agent.js';
 import type { AgentCli, Surroundings } from './cli.js';
@@ -153,7 +153,7 @@ function readItem({ type, item }: z.infer<typeof ItemEvent>, transcript: Transcr
     case 'web_search':
       return transcript.used('Search', item);
     case 'error':
-      // Such an item is a warning: the turn goes on.
+      // Such an item is a warning: the turn continues.
       return transcript.remarked(item.message);
   }
 }

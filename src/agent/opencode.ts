@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { AgentCli } from './cli.js';
 import { ToolInput, type Transcript } from './transcript.js';
 
@@ -8,19 +8,19 @@ const CHEAP_MODELS = [
 ];
 
 const KEYS = [
-    'ANTHROPIC_API_KEY',
-    'OPENAI_API_KEY',
-    'OPENCODE_API_KEY',
-    'OPENROUTER_API_KEY',
-    'GOOGLE_GENERATIVE_AI_API_KEY',
-    'GEMINI_API_KEY',
-    'GROQ_API_KEY',
-    'MISTRAL_API_KEY',
-    'DEEPSEEK_API_KEY',
-    'XAI_API_KEY',
-    'AWS_BEARER_TOKEN_BEDROCK',
-    'OPENCODE_CONFIG_CONTENT',
-  ];
+  'ANTHROPIC_API_KEY',
+  'OPENAI_API_KEY',
+  'OPENCODE_API_KEY',
+  'OPENROUTER_API_KEY',
+  'GOOGLE_GENERATIVE_AI_API_KEY',
+  'GEMINI_API_KEY',
+  'GROQ_API_KEY',
+  'MISTRAL_API_KEY',
+  'DEEPSEEK_API_KEY',
+  'XAI_API_KEY',
+  'AWS_BEARER_TOKEN_BEDROCK',
+  'OPENCODE_CONFIG_CONTENT',
+];
 
 export const opencode: AgentCli = {
   name: 'opencode',

@@ -35,6 +35,6 @@ function overrideFault(override: TierFile, text: string, original: TierFile): st
 
 function textOf({ path, label }: TierFile): string {
   const text = readText(path, label);
-  if (text === undefined) throw new Refusal(`${label} is a link to a file that is not there. Mend or remove it.`);
+  if (text === undefined) throw new Refusal(`${label} is a link to a file that is not there. Fix or remove it.`);
   return cleanText(text, label);
 }

@@ -48,7 +48,7 @@ async function demo(context: Context, folder: string | undefined, { json }: { js
     screen.print([...wrapped(INTRODUCTION, screen.style.width), '']);
 
     const agentCommand = `bash ${quoteWord(join(context.packageRoot, 'demo', 'scripted-agent.sh'))}`;
-    
+
     const settings = { agentCommand, gate: 'node --test --test-reporter=spec' };
     await runRequest(inProject, { plan: 'plan.md' }, { settings, json, verbose: false, restart: false });
   } finally {
@@ -65,7 +65,11 @@ async function demo(context: Context, folder: string | undefined, { json }: { js
 
 async function createProject({ packageRoot, cwd, env }: Context): Promise<void> {
   cpSync(join(packageRoot, 'demo', 'project'), cwd, { recursive: true });
-  await createRepository(cwd, env, { name: 'Gantry demo', email: 'demo@example.invalid', message: 'Start a bill splitter' });
+  await createRepository(cwd, env, {
+    name: 'Gantry demo',
+    email: 'demo@example.invalid',
+    message: 'Start a bill splitter',
+  });
 }
 
 function temporaryFolder(prefix: string): string {

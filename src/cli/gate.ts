@@ -20,7 +20,7 @@ import type { Context } from './context.js';
 
 const JUDGED: Pause = {
   reason: 'gate',
-  note: "The gate has run, and the workflow's next step goes on from its verdict.",
+  note: "The gate has run, and the workflow's next step continues from its verdict.",
 };
 
 export function mountGate(program: Command, context: Context): void {
@@ -91,7 +91,11 @@ async function judge(
 }
 
 /** Any variable that this step alone has may be a secret, unless the run's own files already show its value. */
-async function concealStepValues({ repository, redactor }: RunStorage, handed: HandedGate, { env }: Context): Promise<void> {
+async function concealStepValues(
+  { repository, redactor }: RunStorage,
+  handed: HandedGate,
+  { env }: Context,
+): Promise<void> {
   for (const value of valuesAddedSince(handed.variables, env)) {
     if (value.includes('\n') || !(await holdsText(repository, stateRef(handed.run), value))) redactor.add(value);
   }

@@ -27,8 +27,8 @@ async function main(args: string[]): Promise<void> {
   // A reader that has gone away, such as `head` or a closed terminal, must not end a run in the middle of a step.
   for (const stream of [context.stdout, context.stderr]) stream.on('error', () => {});
 
-  // Loaded late so that `--version` initialises nothing. `eager` keeps it in the one bundled file.
-  const { runProgram } = await import(/* webpackMode: "eager" */ './program.js');
+  // Loaded late so that `--version` initialises nothing.
+  const { runProgram } = await import('./program.js');
   await runProgram(args, context);
 }
 
@@ -51,6 +51,6 @@ function describeCrash(error: unknown): string {
   const cause = error instanceof Error ? error.message : String(error);
   const detail = process.env.GANTRY_DEBUG && error instanceof Error ? error.stack : undefined;
   return `${detail ?? cause}
-A run loses nothing by this: once the cause is mended, the same command goes on from its last recorded step.
+A run loses nothing by this: once the cause is fixed, the same command continues from its last recorded step.
 If this looks like a fault in Gantry, report it with the trace that GANTRY_DEBUG=1 prints.`;
 }

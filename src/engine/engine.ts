@@ -82,7 +82,6 @@ export function advance(context: Context, state: State, event: Event): State {
   }
 }
 
-
 /** What the run waits for: at most one effect for each thread. */
 export function pendingEffects(state: State): Effect[] {
   return activeThreads(state).flatMap(({ effect }) => effect ?? []);

@@ -40,7 +40,8 @@ export function insistOnFit(state: State, event: Event): void {
   if (thread === undefined) return;
 
   const found = `"${event.type}"${'key' in event ? ` for ${event.key}` : ''}`;
-  if (!Object.hasOwn(state.threads, thread)) throw new UnexpectedEvent(`It has ${found}, but no branch ${thread} is open.`);
+  if (!Object.hasOwn(state.threads, thread))
+    throw new UnexpectedEvent(`It has ${found}, but no branch ${thread} is open.`);
 
   const { effect } = state.threads[thread]!;
   if (event.type === 'service-exited' || (effect && answers(event, effect))) return;

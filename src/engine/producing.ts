@@ -84,7 +84,10 @@ export const postSession: Behaviour<PostSessionFrame> = {
       return turn.request({ type: 'undo-plan-change', step: step.name, change: planChange });
     }
 
-    const taskScope = { ...open.taskScope, supplied: { ...open.taskScope.supplied, PLAN_CHANGE_DIFF: planChange.diff } };
+    const taskScope = {
+      ...open.taskScope,
+      supplied: { ...open.taskScope.supplied, PLAN_CHANGE_DIFF: planChange.diff },
+    };
     turn.replace({ ...frame, phase: 'review' });
     turn.push(invoke(turn.context, open.program, step.onPlanChange, {}, taskScope));
   },

@@ -4,7 +4,7 @@ import type { Root } from './state.js';
 import { raiseStop } from './stopping.js';
 import type { Behaviour } from './turn.js';
 
-/** The run as a whole: the entry pattern, then the merge bracket, then the record of its completion. */
+/** The run as a whole: the entry pattern, then the final merge, then the record of its completion. */
 export const root: Behaviour<Root> = {
   proceed(turn, { phase }) {
     const { context, draft } = turn;

@@ -1,4 +1,13 @@
-import type { MergeDerived, OwedGate, PlanChange, Produced, Started, StepEnded, Stop, TaskFile } from '../ledger/events.js';
+import type {
+  MergeDerived,
+  OwedGate,
+  PlanChange,
+  Produced,
+  Started,
+  StepEnded,
+  Stop,
+  TaskFile,
+} from '../ledger/events.js';
 import type { Outcome, Program } from '../pattern/program.js';
 import type { Effect, ServiceEffect } from './effects.js';
 
@@ -24,7 +33,7 @@ export interface State {
   readonly shared: Bindings;
   /** The commit at which the run branch belongs. */
   readonly tip: string;
-  /** How many failed tasks the run went on past. */
+  /** How many failed tasks the run continued past. */
   readonly failedTasks: number;
   /** The threads that a stop has dropped. A step that one of them was running may still report its end. */
   readonly abandoned: readonly string[];

@@ -7,7 +7,7 @@ import type { Behaviour, Draft, Turn } from './turn.js';
 export const ENTRY_STACK: Stack = [{ kind: 'root', phase: 'enter' }];
 
 /**
- * Puts the thread back where a resume goes on from, and starts the thread that brings the run to its stop.
+ * Puts the thread back where a resume continues from, and starts the thread that brings the run to its stop.
  * The other threads stay as they are, so a resume finds each where it was.
  */
 export function raiseStop(turn: Turn, raised: Stop, rewind: Stack): void {

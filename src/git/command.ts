@@ -36,7 +36,6 @@ export class GitError extends Error {
   }
 }
 
-
 export function runGit(args: readonly string[], options: GitOptions): Promise<GitResult> {
   const { input, env, cwd, timeoutMs = GIT_TIMEOUT_MS } = options;
   // In a group of its own, so that Ctrl-C pauses the run instead of killing git halfway through a boundary.

@@ -12,7 +12,9 @@ export async function independentCommits(repository: Repository, commits: readon
 
 /** What `tip` has and none of `others` has, oldest first. One of `others` may be missing from a shallow clone. */
 export async function commitsOnlyIn(repository: Repository, tip: string, others: readonly string[]): Promise<string[]> {
-  return lines(await repository.git(['rev-list', '--topo-order', '--reverse', '--ignore-missing', tip, '--not', ...others]));
+  return lines(
+    await repository.git(['rev-list', '--topo-order', '--reverse', '--ignore-missing', tip, '--not', ...others]),
+  );
 }
 
 /** The address of whoever committed each first-parent commit that `to` has and `from` has not. */

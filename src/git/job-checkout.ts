@@ -99,7 +99,12 @@ export class JobCheckout {
       [`url.${this.server.url}/.insteadOf`, `git@${new URL(this.server.url).hostname}:`],
       ...(await this.server.credentials()),
     ]);
-    return runGit(args, { cwd: this.directory, env: { ...this.env, ...settings }, input, timeoutMs: NETWORK_TIMEOUT_MS });
+    return runGit(args, {
+      cwd: this.directory,
+      env: { ...this.env, ...settings },
+      input,
+      timeoutMs: NETWORK_TIMEOUT_MS,
+    });
   }
 }
 

@@ -8,8 +8,6 @@ import { type Configuration, configurationEnvironment, pinned, readConfiguration
 import { PrivateDirectory } from './private-directory.js';
 import { ShellPool } from './shell-pool.js';
 
-
-
 /** `git merge-tree --write-tree` came with this version. */
 const OLDEST_GIT = [2, 38] as const;
 
@@ -112,7 +110,7 @@ export class Repository {
 
   /**
    * Keeps the configuration in a file, or takes it from there, so that a later process does not pick up what a
-   * session has added meanwhile. `content` leaves remotes and credentials for the user to mend between processes.
+   * session has added meanwhile. `content` leaves remotes and credentials for the user to fix between processes.
    */
   pin(file: string, scope: 'all' | 'content'): void {
     this.configuration = pinned(this.configuration, file, scope);

@@ -22,7 +22,7 @@ export function stateRef(run: string): string {
 }
 
 export interface StateFiles {
-  /** Outlives the process, so that a long run's files are not all read again each time that it goes on. */
+  /** Outlives the process, so that a long run's files are not all read again each time that it continues. */
   readonly index: string;
   readonly directory: string;
   /** The ledger's name and text. It is taken from memory, where no child can have touched it. */

@@ -9,7 +9,13 @@ export async function checkoutRoot(cwd: string, env: Environment): Promise<strin
 
 /** An untracked folder is named in place of the files in it. */
 export async function uncommittedPaths(repository: Repository): Promise<string[]> {
-  const { stdout } = await repository.inCheckout(['--no-optional-locks', 'status', '--porcelain', '-z', '--no-renames']);
+  const { stdout } = await repository.inCheckout([
+    '--no-optional-locks',
+    'status',
+    '--porcelain',
+    '-z',
+    '--no-renames',
+  ]);
   return records(stdout).map((record) => record.slice('XY '.length));
 }
 

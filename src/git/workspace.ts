@@ -108,12 +108,12 @@ export class Workspace {
 
   /** Makes the files equal to a commit, but for ignored and spared ones. */
   async reset(commit: string): Promise<void> {
-    // The tracked files come first, because the commit's `.gitignore` decides what counts as litter.
+    // The tracked files come first, because the commit's `.gitignore` decides what counts as stale.
     await this.git(['read-tree', '--reset', '-u', commit]);
     this.#commit = commit;
     for (const submodule of await this.#submodules()) await submodule.reset();
 
-    // To remove an untracked `.gitignore` may bring more litter to light.
+    // To remove an untracked `.gitignore` may bring more stale files to light.
     const removed = new Set<string>();
     for (let isDone = false; !isDone;) {
       const stale = (await this.changes()).flatMap(({ path, isNew }) => (isNew && !removed.has(path) ? path : []));

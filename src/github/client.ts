@@ -35,11 +35,7 @@ const RETRIES = 2;
  * A client that waits out short rate limits and retries what is safe to repeat. A failed POST is never sent again,
  * since it may have happened: its caller looks first.
  */
-export function connect(
-  address: Address,
-  credentials: TokenSource,
-  send: typeof fetch = fetch,
-): GitHub {
+export function connect(address: Address, credentials: TokenSource, send: typeof fetch = fetch): GitHub {
   // Enterprise Server has no rate limits unless they are switched on, and then every reply says so.
   let metered = false;
   const origins = [address.apiUrl, address.graphqlUrl].map((url) => new URL(url).origin);

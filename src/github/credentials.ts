@@ -2,7 +2,6 @@ import { createAppAuth } from '@octokit/auth-app';
 import { Refusal } from '../pattern/refusal.js';
 import { type Address, connect, statusOf, type TokenSource } from './client.js';
 
-
 /** Where the token for git and the API comes from. */
 export interface Credentials extends TokenSource {
   /** `job` is the workflow's own `GITHUB_TOKEN`, whose pushes and pull requests start no other workflow. */

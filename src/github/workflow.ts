@@ -1,5 +1,5 @@
 import { parse } from 'yaml';
-import { z } from 'zod';
+import * as z from 'zod';
 import { type GitHub, statusOf } from './client.js';
 import type { Holder, WorkflowRun } from './sync/claim.js';
 
@@ -17,7 +17,7 @@ export async function hasEnded({ octokit, repo }: GitHub, holder: Holder, ours: 
   }
 }
 
-/** Starts the workflow to go on with a run. Gives the reason when it cannot. */
+/** Starts the workflow to continue a run. Gives the reason when it cannot. */
 export async function dispatch(
   { octokit, repo }: GitHub,
   { workflow, ref, run }: { workflow: string; ref: string; run: string },

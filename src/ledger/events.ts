@@ -2,7 +2,6 @@ import type { Settings } from '../options/settings.js';
 import type { Outcome } from '../pattern/program.js';
 import type { JobMetadata, Origin } from './origin.js';
 
-
 /** A line of the ledger. Paths in it are relative to the orchestration directory, so that any machine can read it. */
 export type Entry = Event & { readonly at: string };
 
@@ -95,7 +94,7 @@ export interface Resumed {
 export interface Completed {
   readonly type: 'completed';
   readonly commit: string;
-  /** False when the run went on past failed tasks. */
+  /** False when the run continued past failed tasks. */
   readonly green: boolean;
   /** Where the work is now, and what is left for a person to do. */
   readonly note: string;

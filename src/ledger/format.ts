@@ -41,7 +41,8 @@ export function parseLedger(text: string, label: string): Entry[] {
 
   const [first] = entries;
   if (first?.type !== 'started') throw new Refusal(`${label} is not a ledger. Start again with --restart.`);
-  if (first.format > LEDGER_FORMAT) throw new Refusal(`${label} was written by a newer Gantry. Upgrade to continue it.`);
+  if (first.format > LEDGER_FORMAT)
+    throw new Refusal(`${label} was written by a newer Gantry. Upgrade to continue it.`);
 
   const unknown = entries.findIndex(({ type }) => !Object.hasOwn(EVENT_TYPES, type));
   if (unknown !== -1) {

@@ -61,12 +61,12 @@ export function budgetedSpend({ spent, spentBefore }: RunView): Spend {
 
 const HANDOVERS: readonly PauseReason[] = ['gate', 'matrix', 'deadline'];
 
-/** A pause from which the workflow goes on by itself. */
+/** A pause from which the workflow continues by itself. */
 export function isHandover({ pause }: Halt): boolean {
   return pause !== undefined && HANDOVERS.includes(pause.reason);
 }
 
-/** The stop or pause in force, if nothing will go on without a person. */
+/** The stop or pause in force, if nothing will continue without a person. */
 export function haltForPerson(view: RunView): Halt | undefined {
   const halt = currentHalt(view);
   return halt && !isHandover(halt) ? halt : undefined;

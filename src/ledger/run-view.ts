@@ -1,5 +1,18 @@
 import type { Settings } from '../options/settings.js';
-import type { About, Completed, Integrated, MergeDerived, Pause, Resumed, Started, StepEnded, StepInterrupted, StepStarted, Stop, TaskFile } from './events.js';
+import type {
+  About,
+  Completed,
+  Integrated,
+  MergeDerived,
+  Pause,
+  Resumed,
+  Started,
+  StepEnded,
+  StepInterrupted,
+  StepStarted,
+  Stop,
+  TaskFile,
+} from './events.js';
 import type { Origin } from './origin.js';
 
 /** What the ledger says, arranged for readers. Every report renders this and nothing else. */
@@ -13,7 +26,7 @@ export interface RunView {
   /** What `.gantry/config.toml` said when the run was last opened. */
   config?: Partial<Settings>;
   origin: Origin;
-  /** Every job that has taken the run up, oldest first. */
+  /** Every job that has opened the run, oldest first. */
   readonly jobs: string[];
   /** The tip of the run branch. */
   head: string;
@@ -36,7 +49,7 @@ export interface RunView {
   readonly merges: MergeDerived[];
   readonly integrations: Integrated[];
   readonly warnings: string[];
-  /** What people said when they let the run go on, oldest first. */
+  /** What people said when they let the run continue, oldest first. */
   readonly notes: string[];
   completed?: Completed;
 }

@@ -147,7 +147,7 @@ function startStep(view: RunView, step: StepView): void {
 
   const tasks = lineage(view, step.task);
   tasks[0]?.steps.push(step);
-  // A resume takes up the tasks that the stop had ended.
+  // A resume reopens the tasks that the stop had ended.
   for (const task of tasks) Object.assign(task, { status: 'running', reason: undefined, endedAt: undefined });
 }
 

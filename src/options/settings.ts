@@ -2,7 +2,9 @@ import type * as z from 'zod';
 import { OPTION_ROWS, type OptionRow, type OPTIONS, type SettingName } from './table.js';
 
 type Value<Name extends SettingName> = NonNullable<z.output<(typeof OPTIONS)[Name]['schema']>>;
-type WithDefault = { [Name in SettingName]: (typeof OPTIONS)[Name] extends { default: unknown } ? Name : never }[SettingName];
+type WithDefault = {
+  [Name in SettingName]: (typeof OPTIONS)[Name] extends { default: unknown } ? Name : never;
+}[SettingName];
 
 /** A run's options. The ledger stores them, so their names are part of its format. */
 export type Settings = { readonly [Name in WithDefault]: Value<Name> } & {

@@ -50,7 +50,7 @@ export const OPTIONS = {
     default: {},
     input: false,
     group: 'The agent',
-    help: "A table for each stage that has its own `agent` or `model`.",
+    help: 'A table for each stage that has its own `agent` or `model`.',
   },
   decorate: {
     key: 'decorate',

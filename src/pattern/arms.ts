@@ -9,7 +9,7 @@ export interface Arm {
   /** When it is taken, for people: a value, `absent`, `red`, `failed` and so on. */
   readonly label: string;
   readonly target: string;
-  /** An outcome that the step does not mention, which goes on to the next step. */
+  /** An outcome that the step does not mention, which continues to the next step. */
   readonly isImplicit: boolean;
 }
 

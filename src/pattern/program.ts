@@ -15,7 +15,7 @@ export interface Header {
   readonly runnable: boolean;
   readonly cliFlags: readonly CliFlag[];
   readonly onStop?: string;
-  /** The pattern file that runs inside the merge bracket. */
+  /** The pattern file that runs to repair a merge. */
   readonly merge: string;
   readonly title?: string;
   readonly whenToUse?: string;

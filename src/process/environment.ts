@@ -16,7 +16,6 @@ export const RUNNER_FILES = [
 const GITHUB_SECRET = /^(ACTIONS_\w+|(GITHUB|GH)_(ENTERPRISE_)?TOKEN)$/;
 const ACTION_PRIVATE = /^(INPUT_.*|STATE_.*|GITHUB_ACTION_PATH|RUNNER_TEMP)$/;
 
-
 /** Git sets these for hooks and aliases. They would point a child's git at the user's checkout instead of its worktree. */
 const GIT_LOCATION =
   /^GIT_(DIR|WORK_TREE|IMPLICIT_WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|NAMESPACE|PREFIX|SHALLOW_FILE|GRAFT_FILE|QUARANTINE_PATH)$/;
@@ -46,4 +45,3 @@ export function childEnvironment(
   }
   return kept;
 }
-

@@ -59,4 +59,3 @@ function foldersAbove(path: string): string[] {
   const parent = dirname(path);
   return parent === '/' ? [] : [parent, ...foldersAbove(parent)];
 }
-

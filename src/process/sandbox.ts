@@ -6,7 +6,6 @@ import { locate } from './locate.js';
 import { machineAccess, type ToolFiles } from './machine.js';
 import { type Access, mountArguments } from './mounts.js';
 
-
 /**
  * Confines children with bubblewrap. Each sees only its own processes, cannot gain privileges or reach a container
  * engine, and writes only to `Access.writable`, the home folder and the temporary folder.
@@ -20,7 +19,11 @@ export interface Sandbox {
 }
 
 /** `env` is Gantry's own whole environment, which says where the runner's files are. */
-export async function openSandbox(mode: SandboxMode, env: Environment, tools?: ToolFiles): Promise<Sandbox | undefined> {
+export async function openSandbox(
+  mode: SandboxMode,
+  env: Environment,
+  tools?: ToolFiles,
+): Promise<Sandbox | undefined> {
   if (mode === 'off') return undefined;
 
   const bubblewrap = await findBubblewrap(env);

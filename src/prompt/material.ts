@@ -54,7 +54,7 @@ export interface RunFacts {
   readonly environment: readonly string[];
   /** What has happened so far, oldest first, an entry each. */
   readonly history: readonly string[];
-  /** What people said when they let the run go on, oldest first. */
+  /** What people said when they let the run continue, oldest first. */
   readonly operatorNotes: readonly string[];
   /** Things that this session must know, such as where an interrupted attempt's patch is. */
   readonly notices: readonly string[];

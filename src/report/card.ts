@@ -3,7 +3,7 @@ import { type Evidence, evidenceFor } from '../ledger/evidence.js';
 import { budgetedSpend } from '../ledger/queries.js';
 import type { Halt, RunView } from '../ledger/run-view.js';
 
-/** Why a run is not going on, for any medium. Every text may hold an agent's words, so a renderer escapes them all. */
+/** Why a run is not continuing, for any medium. Every text may hold an agent's words, so a renderer escapes them all. */
 export interface StopCard {
   readonly status: 'stopped' | 'paused';
   readonly title: string;
@@ -66,13 +66,13 @@ const PAUSE_TITLES: Record<PauseReason, string> = {
   gate: 'A gate is to run as a workflow step',
   matrix: 'Branches are to run as matrix jobs',
   delivery: 'The work could not be pushed',
-  fault: 'Gantry could not go on here',
+  fault: 'Gantry could not continue here',
 };
 
 function stopTitle({ kind, step, task }: Stop): string {
   switch (kind) {
     case 'authored':
-      return task === undefined ? 'The run cannot go on by itself' : `Task ${task} needs a person`;
+      return task === undefined ? 'The run cannot continue by itself' : `Task ${task} needs a person`;
     case 'failure':
       return `Step ${step} failed`;
     case 'integrity':
@@ -92,18 +92,18 @@ function afterStop({ started, spent }: RunView, { kind, step, resume }: Stop): S
       if (resume === 'entry') return { advice: 'To go round again, keeping the work so far:', command: plainly };
       if (spent.sessions === 0)
         return {
-          advice: 'No session was spent, so a restart loses nothing. Or commit a fix, and go on:',
+          advice: 'No session was spent, so a restart loses nothing. Or commit a fix, and continue:',
           command: plainly,
         };
-      return { advice: 'Commit a fix or tell the agents what to do differently, and go on:', command: withNote };
+      return { advice: 'Commit a fix or tell the agents what to do differently, and continue:', command: withNote };
     case 'failure':
-      return { advice: `Mend the cause, then try ${step} again:`, command: plainly };
+      return { advice: `Fix the cause, then try ${step} again:`, command: plainly };
     case 'integrity':
       return { advice: 'Its work was undone. Tell the agents what to leave alone, and try again:', command: withNote };
     case 'merge':
-      return { advice: `Finish the merge by hand on ${started.branch}, then go on:`, command: plainly };
+      return { advice: `Finish the merge by hand on ${started.branch}, then continue:`, command: plainly };
     case 'aborted':
-      return { advice: 'The work so far is kept. To take it up again:', command: plainly };
+      return { advice: 'The work so far is kept. To continue:', command: plainly };
   }
 }
 
@@ -113,15 +113,18 @@ function afterPause(view: RunView, { reason, question }: Pause): StopCard['next'
   }
   switch (reason) {
     case 'budget':
-      return { advice: 'No step is paid for twice. To go on with a higher budget:', command: raisedBudgets(view) };
+      return { advice: 'No step is paid for twice. To continue with a higher budget:', command: raisedBudgets(view) };
     case 'provider':
-      return { advice: 'No attempt was used up. Once the provider will answer, go on:', command: { verb: 'resume' } };
+      return {
+        advice: 'No attempt was used up. Once the provider will answer, continue:',
+        command: { verb: 'resume' },
+      };
     case 'fault':
-      return { advice: 'Finished steps are kept. Mend the cause, then go on:', command: { verb: 'resume' } };
+      return { advice: 'Finished steps are kept. Fix the cause, then continue:', command: { verb: 'resume' } };
     case 'delivery':
-      return { advice: 'Nothing is lost. Mend what refused the push, then go on:', command: { verb: 'resume' } };
+      return { advice: 'Nothing is lost. Fix what refused the push, then continue:', command: { verb: 'resume' } };
     default:
-      return { advice: 'Finished steps are kept. To go on:', command: { verb: 'resume' } };
+      return { advice: 'Finished steps are kept. To continue:', command: { verb: 'resume' } };
   }
 }
 

@@ -51,7 +51,7 @@ export class JobLog {
     if (!step && !this.#sections.has(key)) this.#open(key, key);
 
     const section = this.#sections.get(key);
-    // A service goes on printing after its step has ended.
+    // A service continues printing after its step has ended.
     if (!section || section.ending) return this.#write(logText(`[${step?.step}] ${line}`));
     if (section === this.#current) return this.#write(logText(line));
 

@@ -76,7 +76,7 @@ export class Run {
     this.#listeners.push(listener);
   }
 
-  /** The engine is given the event as the ledger has it, so that going on later gives the very same run. */
+  /** The engine is given the event as the ledger has it, so that continuing later gives the very same run. */
   append(event: Event | Entry, { durably = false } = {}): void {
     this.#record(event, (line) => this.ledger.append(line, { durably }));
   }
@@ -102,8 +102,6 @@ export class Run {
     for (const listener of this.#listeners) listener(entry);
     this.#followTip();
   }
-
-  
 
   /** Commits the orchestration directory to the state ref, brings the branch up to date, and gives the state commit. */
   save(): Promise<string> {
@@ -149,8 +147,6 @@ export class Run {
     rmSync(join(runs, '.gitignore'), { force: true });
     for (let folder = runs; readdirSync(folder).length === 0; folder = dirname(folder)) rmdirSync(folder);
   }
-
-  
 
   #followTip(): void {
     if (this.#state.tip !== this.view.head) this.append({ type: 'branch-moved', commit: this.#state.tip });

@@ -1,5 +1,3 @@
-
-
 export function formatMoney(usd: number): string {
   return usd > 0 && usd < 0.005 ? '<$0.01' : `$${usd.toFixed(2)}`;
 }

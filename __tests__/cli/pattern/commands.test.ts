@@ -6,10 +6,10 @@ const mine = `${header('main', 'title = "Mine"\ntags = ["quokka"]')}
 [patterns.main]
 steps = [
   { name = "tests", type = "gate", command = "true" },
-  { if = { tests = "red" }, then = "mend" },
+  { if = { tests = "red" }, then = "fix" },
 ]
 
-[patterns.mend]
+[patterns.fix]
 steps = [{ name = "work", type = "agent", prompt = "execute" }]
 `;
 
@@ -18,7 +18,7 @@ const project = new Project({
   '.gantry/patterns/mine.test.toml': '[[scenario]]\nname = "green"\nends = "complete"\n',
   'wrong.toml': mine,
   'wrong.test.toml': '[[scenario]]\nname = "hopeful"\nends = "failure"\n',
-  'a, b/broken.toml': mine.replace('"mend" }', '"mned" }'),
+  'a, b/broken.toml': mine.replace('"fix" }', '"mned" }'),
 });
 const pattern = (...args) => project.cli('pattern', ...args);
 const inWorkflow = (...args) =>
@@ -55,7 +55,7 @@ test('in a workflow, check annotates the lines and keeps its JSON clean', async 
 test('test names the branches not taken, and fails for them only when asked', async () => {
   const { code, stdout } = await pattern('test', 'mine');
   expect(code).toBe(0);
-  expect(stdout).toContain('mine.toml:10: tests red -> mend');
+  expect(stdout).toContain('mine.toml:10: tests red -> fix');
   expect((await pattern('test', 'mine', '--all-branches')).code).toBe(1);
 });
 
@@ -82,6 +82,6 @@ test('list finds patterns by a word, from any folder of the repository', async (
 });
 
 test('show draws either kind of diagram', async () => {
-  expect((await pattern('show', 'mine', '--ascii')).stdout).toContain('`- red -> mend');
+  expect((await pattern('show', 'mine', '--ascii')).stdout).toContain('`- red -> fix');
   expect((await pattern('show', 'mine', '--mermaid')).stdout).toMatch(/^flowchart TD\n/);
 });

@@ -54,20 +54,20 @@ test('a stopped run shows its card again, and --restart or an edited plan begins
   expect((await project.cli('status', run)).stdout).toContain('Stopped');
 });
 
-test('a flag wins over what the run remembers, and that over the configuration file', async () => {
+test('the latest word wins: a flag, then an edit to the configuration file, then what the run remembers', async () => {
   const config = 'max-sessions = 1\ngate-retries = 2\nfinish = "branch"\nprotect = ["plan.md"]\n';
   const project = trioProject({}, { '.gantry/config.toml': config });
   const { run, stderr } = await project.run(3, ...TRIO_ARGS, '--gate-retries', '1', '--copy', 'a', '--copy', 'b');
   expect(stderr).toContain(`gantry resume ${run} --max-sessions 2`);
 
-  project.write({ '.gantry/config.toml': 'gate-retries = 5\n' });
+  project.write({ '.gantry/config.toml': 'max-sessions = 1\ngate-retries = 5\nfinish = "branch"\n' });
   const { code, stdout } = await project.cli('--pattern', 'trio', 'plan.md', '--max-sessions', '9');
   expect([code, project.sessions()]).toEqual([0, ['one', 'two', 'three']]);
   expect(stdout).toContain(`git merge gantry/${run}`);
   expect(lastSettings(project, run)).toMatchObject({
     maxSessions: 9,
-    gateRetries: 1,
-    protect: ['plan.md'],
+    gateRetries: 5,
+    protect: [],
     copy: ['a', 'b'],
     decorate: false,
   });
@@ -118,7 +118,7 @@ test("from a subfolder, a plan with an unusual name finds its project tier's def
   expect((await project.cli('triage', 'docs/Café plan.MD')).stdout).toMatch(/under mine, from the project tier/);
 });
 
-test.each(['SIGINT', 'SIGTERM', 'SIGHUP'])('%s pauses, and the same command goes on', async (signal) => {
+test.each(['SIGINT', 'SIGTERM', 'SIGHUP'])('%s pauses, and the same command continues', async (signal) => {
   const project = trioProject({ two: `echo half > half.txt; ${HELD}` });
   const { child, done } = project.start(TRIO_ARGS);
   await project.waitFor('begun');

@@ -14,7 +14,7 @@ async function stageLarge(behaviours) {
   return staged;
 }
 
-test.concurrent("an agent's edit of a large file is there when the run goes on in a new job", async () => {
+test.concurrent("an agent's edit of a large file is there when the run continues in a new job", async () => {
   const { project, hub } = await stageLarge({ one: 'echo second >> model.bin', three: 'cp model.bin "$LOG/seen"' });
   install(project, 'git-lfs');
   const inputs = { ...TRIO_RUN, lfs: 'true' };

@@ -45,7 +45,7 @@ test.each([
   );
 });
 
-test('a dead key pauses the run with no repair session, and a good one goes on', async () => {
+test('a dead key pauses the run with no repair session, and a good one continues', async () => {
   const { project, model, gantry } = await prepare('claude');
   project.agent(willing());
   model.script = () => ({ fail: { status: 401, type: 'authentication_error', message: 'invalid x-api-key' } });

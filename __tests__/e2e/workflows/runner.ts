@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Hub, TOKEN } from '../../support/hub/hub.js';
 import { account } from '../../support/hub/replies.js';
@@ -43,6 +43,7 @@ export class Runner {
     });
 
     install(project, 'node', 'bwrap');
+    rmSync(join(project.bin, 'npm'));
     symlinkSync(join(dirname(tools.node), 'npm'), join(project.bin, 'npm'));
     // The workflows' first step would change this machine.
     project.write({ sudo: `#!/bin/sh\necho "$*" >> '${project.log}/sudo'\n` }, project.bin);

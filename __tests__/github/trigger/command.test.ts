@@ -14,9 +14,9 @@ test.each([
 });
 
 test('budgets are taken out of a note, wherever they stand', () => {
-  expect(splitBudgets('max-sessions=40 Go on. max-cost-usd=$7.5 max-jobs=3')).toEqual({
+  expect(splitBudgets('max-sessions=40 Continue. max-cost-usd=$7.5 max-jobs=3')).toEqual({
     budgets: { maxSessions: 40, maxCostUsd: 7.5, maxJobs: 3 },
-    note: 'Go on.',
+    note: 'Continue.',
   });
 });
 

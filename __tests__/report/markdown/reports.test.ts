@@ -16,7 +16,7 @@ const card = ({ view }, links = LINKS) => cardMarkdown(view, view.halts.at(-1), 
 
 /** A milestone whose first task is done and whose second has met a red gate. */
 function underWay() {
-  const story = new Story({ origin: { issue: '7' } });
+  const story = new Story({ origin: { issue: 7 } });
   const tasks = { '01-index': { title: 'Build the index' }, '03-page': { title: 'The results page' } };
   story.add({ type: 'decorated', about: { title: 'Search for notes', description: 'Adds full-text search.', tasks } });
   story.gate(undefined).startTask('01-core', { upcoming: { names: ['02-polish.md'], count: 1 } });
@@ -104,7 +104,7 @@ test('a budget card names the higher budget, as a comment or, with nowhere to co
 });
 
 test('the card for max-jobs raises that', () => {
-  expect(card(new Story({ origin: { jobsUsed: '10' } }).pause('budget'))).toContain('\n/gantry resume max-jobs=20\n');
+  expect(card(new Story({ origin: { jobsUsed: 10 } }).pause('budget'))).toContain('\n/gantry resume max-jobs=20\n');
 });
 
 test('an approval card shows the question, its inputs and each answer', () => {

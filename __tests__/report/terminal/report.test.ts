@@ -117,13 +117,13 @@ test('a stop ends with its card: the cause, the red gate, the handover and one c
      handover_document, written by troubleshoot:
      │ The query tests need a database, and none is running.
 
-     Commit a fix or tell the agents what to do differently, and go on:
+     Commit a fix or tell the agents what to do differently, and continue:
        gantry resume search-1a2b3c4d --note "…"
    "
   `);
 });
 
-test('a run that went on past a failure is not called green, and its callouts are listed', () => {
+test('a run that continued past a failure is not called green, and its callouts are listed', () => {
   const story = new Story()
     .startTask('01')
     .session('01', commit('1'), {

@@ -57,4 +57,3 @@ export async function closeJobRun(job: Job, run: Run, delivery: Delivery, report
   const branches = JSON.stringify(wave.map(({ label }) => label));
   return { ...result, outputs: { ...result.outputs, 'artifacts-dir': folder, branches } };
 }
-

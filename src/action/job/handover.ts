@@ -6,7 +6,7 @@ import { currentHalt } from '../../ledger/view.js';
 import { counted } from '../../text/format.js';
 import type { Job } from './job.js';
 
-/** The run is paused at a point from which only another job can go on. */
+/** The run is paused at a point from which only another job can continue. */
 export function needsNewJob({ inputs }: Job, view: RunView): boolean {
   const reason = currentHalt(view)?.pause?.reason;
   return (

@@ -24,12 +24,11 @@ export async function driveOnRunner(job: Job, run: Run, hooks: Hooks): Promise<v
     hidden: [jobFile(runner, 'signing-key')],
     onOutput: (key, line) => log.output(key, line),
     onNotice: (text) => log.notice(text),
-    
+
     refuses: (path) =>
       path.startsWith('.github/workflows/') && !credentials.mayChangeWorkflows ? WORKFLOW_CHANGE : undefined,
-    
+
     ...hooks,
     hold: (effect) => hooks.hold?.(effect) ?? nearDeadline(record, run.view, effect),
   }).finally(() => log.close());
 }
-

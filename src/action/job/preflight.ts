@@ -37,5 +37,5 @@ function warnOfDispatch({ runner, inputs }: Job): void {
 
   const problems = dispatchProblems(readFileSync(file, 'utf8'), runner.job);
   if (problems.length > 0)
-    warn(`If the run outlasts this job, ${runner.workflow} cannot go on with it. ${problems.join(' ')}`);
+    warn(`If the run outlasts this job, ${runner.workflow} cannot continue it. ${problems.join(' ')}`);
 }

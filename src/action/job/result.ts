@@ -7,7 +7,7 @@ import { currentHalt } from '../../ledger/view.js';
 import { stopCard } from '../../report/card.js';
 import { counted } from '../../text/format.js';
 
-/** The pauses for which a person has something to mend. */
+/** The pauses for which a person has something to fix. */
 const FAULTS: readonly PauseReason[] = ['budget', 'provider', 'delivery', 'fault'];
 
 export function skipped(why: string, view?: RunView): StepResult {

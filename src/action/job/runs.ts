@@ -65,7 +65,7 @@ export interface Continuation {
   readonly steer?: (run: Run) => void;
 }
 
-/** Goes on with a run that no live job holds. */
+/** Continues a run that no live job holds. */
 export async function continueRun(job: Job, stored: StoredRun, how: Continuation): Promise<StepResult> {
   const { view, programs } = stored;
   const { byPerson, isScheduled } = how;
@@ -79,7 +79,7 @@ export async function continueRun(job: Job, stored: StoredRun, how: Continuation
   await job.checkout.switchTo(run.view.head);
   await job.checkout.complete();
 
-  // A new job for the gate steps, or for the next wave of a matrix, is no sign of a run that goes on too long.
+  // A new job for the gate steps, or for the next wave of a matrix, is no sign of a run that takes too long.
   const counts = currentHalt(view)?.pause?.reason === 'deadline' || workers.unfinished;
   const jobsUsed = isScheduled ? 1 : (metadata.jobsUsed ?? 1) + Number(counts);
   return new JobRun(job, run, {
@@ -100,7 +100,6 @@ export async function afterGate(job: Job, { run: id, settings, held }: HandedGat
   return new JobRun(job, run, { env, settings, metadata: {}, claim: held ? 'now' : 'when-needed', held }).work();
 }
 
-
 /** Shows a run as it stands, and catches up whatever its reports have missed. */
 export async function showRun(job: Job, run: Pick<StoredRun, 'view' | 'directory' | 'programs'>): Promise<StepResult> {
   const { base, branch } = run.view.started;
@@ -111,10 +110,6 @@ export async function showRun(job: Job, run: Pick<StoredRun, 'view' | 'directory
   await reports.flush();
   return reports.summarise();
 }
-
-
-
-
 
 /** A stored run, with the job or machine that is advancing it. */
 export async function withHolder({ workflows, runner, inputs }: Job, run: StoredRun): Promise<Found<Holder>> {

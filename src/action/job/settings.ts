@@ -30,7 +30,11 @@ export function settingsToContinue(job: Job, view: RunView, raised: Budgets = {}
   const asked = Object.entries(now).filter(([, value]) => value !== undefined);
   return {
     ...optionsToContinue(view, { given, root: job.storage.repository.root, defaults: ACTION_DEFAULTS }),
-    metadata: { budgetInputs: { ...before, ...Object.fromEntries(asked) }, maxJobs: latest('maxJobs') ?? maxJobs, jobsUsed },
+    metadata: {
+      budgetInputs: { ...before, ...Object.fromEntries(asked) },
+      maxJobs: latest('maxJobs') ?? maxJobs,
+      jobsUsed,
+    },
   };
 }
 

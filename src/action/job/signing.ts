@@ -18,7 +18,6 @@ export async function signCommits({ inputs, runner, storage: { repository } }: J
   repository.configure('user.signingkey', file);
   repository.configure('commit.gpgsign', 'true');
 
-  
   await repository.commit(await emptyTree(repository), [], 'Try the signing key').catch((error: Error) => {
     throw new Refusal(
       `The \`ssh-signing-key\` input cannot sign. Pass a whole private key that has no passphrase.\n\n${error.message}`,

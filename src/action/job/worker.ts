@@ -27,7 +27,10 @@ import { skipped } from './result.js';
 /** One job of a matrix. It drives one branch in a copy of the run, which it pushes to a ref of its own. */
 export async function workOnBranch(job: Job, stored: StoredRun, label: string): Promise<StepResult> {
   const { id, view } = stored;
-  if (currentHalt(view)?.pause?.reason !== 'matrix' || holderOf(stored)?.workflowRun?.id !== job.runner.workflowRun.id) {
+  if (
+    currentHalt(view)?.pause?.reason !== 'matrix' ||
+    holderOf(stored)?.workflowRun?.id !== job.runner.workflowRun.id
+  ) {
     return skipped(`Run ${id} no longer waits for this matrix.`, view);
   }
   await enterHome(job, view.started.home);
@@ -73,7 +76,7 @@ export async function workOnBranch(job: Job, stored: StoredRun, label: string): 
   }
 }
 
-/** A worker that is run again goes on from what it had pushed. */
+/** A worker that is run again continues from what it had pushed. */
 async function ownCopy({ storage, remote }: Job, id: string, ref: string): Promise<Run> {
   const earlier = (await remote.list(ref)).get(ref);
   if (earlier) {

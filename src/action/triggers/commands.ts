@@ -65,7 +65,7 @@ async function execute(job: Job, stored: StoredRun, comment: Commented): Promise
   if (verb === 'restart') return restart(job, stored);
   if (verb === 'revise') return revise(job, stored, comment);
   if (verb === 'approve') {
-    if (!openQuestion(view)) throw new Refusal(`Run ${id} has asked no question. To go on, use \`/gantry resume\`.`);
+    if (!openQuestion(view)) throw new Refusal(`Run ${id} has asked no question. To continue, use \`/gantry resume\`.`);
     const [, value, note] = /^(\S*)\s*([^]*)$/.exec(text) ?? [];
     const answer = { value: value || undefined, note: note || undefined, by };
     return continueRun(job, stored, { byPerson: true, steer: (run) => approve(run, answer) });
@@ -75,7 +75,11 @@ async function execute(job: Job, stored: StoredRun, comment: Commented): Promise
   if (question)
     throw new Refusal(`Run ${id} waits for an answer: \`/gantry approve ${question.values.join('|')} [note]\`.`);
   const { budgets, note } = splitBudgets(text);
-  return continueRun(job, stored, { byPerson: true, budgets, steer: (run) => resume(run, { note: note || undefined, by }) });
+  return continueRun(job, stored, {
+    byPerson: true,
+    budgets,
+    steer: (run) => resume(run, { note: note || undefined, by }),
+  });
 }
 
 async function requestHalt({ remote }: Job, id: string, request: 'pause' | 'abort'): Promise<StepResult> {

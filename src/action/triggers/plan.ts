@@ -27,8 +27,6 @@ export interface PlanRequest {
   readonly restart: boolean;
 }
 
-
-
 export async function runPlan(job: Job, request: PlanRequest): Promise<StepResult> {
   const home = await enterHome(job, request.base);
   const draft = await draftInJob(job, request);
@@ -41,7 +39,12 @@ export async function runPlan(job: Job, request: PlanRequest): Promise<StepResul
 
   if (request.flag === 'until' && latest && !latest.holder && !restart) {
     const { run } = latest;
-    const again = { id: nextGeneration(run.id), home, origin: { ...origin, rechecks: run.id }, supply: scriptOf(run, GOAL_CHECK) };
+    const again = {
+      id: nextGeneration(run.id),
+      home,
+      origin: { ...origin, rechecks: run.id },
+      supply: scriptOf(run, GOAL_CHECK),
+    };
     return runScheduledGoal(job, run, home, () => startRun(job, draft, again));
   }
 
@@ -71,7 +74,7 @@ export function draftInJob(
   });
 }
 
-/** A job that is run again must go on with what it began, and not begin again. */
+/** A job that is run again must continue what it began, and not begin again. */
 export function beganHere({ runner }: Job, { view }: StoredRun): boolean {
   return view.origin.begunBy === runner.workflowRun.id;
 }
@@ -81,4 +84,3 @@ export function scriptOf({ directory }: StoredRun, path: string): Record<string,
   const file = join(directory, path);
   return existsSync(file) ? { [path]: readFileSync(file, 'utf8') } : {};
 }
-

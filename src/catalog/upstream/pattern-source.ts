@@ -11,7 +11,6 @@ import { scenariosBeside, type Tier } from '../tiers.js';
 import { openIndex } from './index-source.js';
 import type { PatternSource, Source } from './origin.js';
 
-
 export interface Home {
   readonly catalog: Catalog;
   readonly root: string;
@@ -23,7 +22,6 @@ const GIT_FOLDERS = {
   patterns: ['.gantry/patterns', 'patterns', 'patterns/library', '.'],
   'agent-prompts': ['.gantry/agent-prompts', 'agent-prompts', 'prompts'],
 };
-
 
 export async function withSource<T>(source: Source, home: Home, use: (read: PatternSource) => Promise<T>): Promise<T> {
   if ('tier' in source) return use(tierSource(home.catalog, source.tier));

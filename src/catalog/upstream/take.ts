@@ -6,7 +6,14 @@ import { TomlDocument } from '../../pattern/toml/document.js';
 import { withoutHeaderKeys } from '../../pattern/toml/edit.js';
 import { readText } from '../files.js';
 import { scenariosBeside, type TierFile } from '../tiers.js';
-import { describeSource, type Files, type PatternOrigin, OWNED_PATH, patternPath, type PatternSource } from './origin.js';
+import {
+  describeSource,
+  type Files,
+  type PatternOrigin,
+  OWNED_PATH,
+  patternPath,
+  type PatternSource,
+} from './origin.js';
 import { type Home, withSource } from './pattern-source.js';
 
 const MOST_FILES = 200;
@@ -63,7 +70,12 @@ function claimsToDrop({ name, source, pattern }: PatternOrigin): string[] {
   return 'tier' in source ? [] : ['default'];
 }
 
-async function takeWhatItNeeds(files: Record<string, string>, origin: PatternOrigin, read: PatternSource, home: Home): Promise<void> {
+async function takeWhatItNeeds(
+  files: Record<string, string>,
+  origin: PatternOrigin,
+  read: PatternSource,
+  home: Home,
+): Promise<void> {
   async function offer(path: string): Promise<string | undefined> {
     const text = path in files || !OWNED_PATH.test(path) ? undefined : await read(path);
     if (text === undefined) return files[path];

@@ -19,7 +19,7 @@ import { addRunOptions, readRunOptions, type RunOptions } from '../run/options.j
 import { agentsInUse, startingPoint } from '../run/preflight.js';
 import { pausingOnSignals } from '../run/signals.js';
 import { Screen } from '../screen.js';
-import { type Finding, rehearse } from './rehearsal.js';
+import { type Finding, trySetupAndGate } from './trial.js';
 
 const SUBJECT_COLUMNS = 9;
 
@@ -47,8 +47,7 @@ async function doctor(context: Context, options: RunOptions): Promise<void> {
 
   const problems = findings.filter(({ status }) => status === 'problem').length;
   if (options.json) screen.printJson({ ok: problems === 0, findings });
-  else
-    screen.print(['', problems === 0 ? 'A run could start here.' : `${counted(problems, 'problem')} to mend first.`]);
+  else screen.print(['', problems === 0 ? 'A run could start here.' : `${counted(problems, 'problem')} to fix first.`]);
   if (problems > 0) context.setExitCode(1);
 }
 
@@ -73,7 +72,8 @@ async function* examine(context: Context, flags: Partial<Settings>, signal: Abor
   if (confined?.sandbox) yield ok('sandbox', 'bubblewrap');
   else if (confined) yield { status: 'note', subject: 'sandbox', text: 'none: agents and gates have all your rights' };
 
-  if (storage && start && confined) yield* rehearse(storage, { ...confined, base: start.base, settings, env, signal });
+  if (storage && start && confined)
+    yield* trySetupAndGate(storage, { ...confined, base: start.base, settings, env, signal });
 }
 
 async function* examineAgents(settings: Settings, env: Environment): AsyncGenerator<Finding> {

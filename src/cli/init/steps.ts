@@ -68,7 +68,7 @@ function gatesAsSteps({ action, pairs, enterpriseServer }: Choices, inputs: Line
         ...repeated(pairs - 1, ['- *agent', '- *gate']),
       ];
   return [
-    '# Agents work until a gate is due. When these pairs run out, a new job goes on.',
+    '# Agents work until a gate is due. When these pairs run out, a new job continues.',
     ...steps,
     ...item([...last, ...(enterpriseServer ? ['with:', inputs] : ['with: *inputs']), ...lastEnv]),
   ];

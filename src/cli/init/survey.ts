@@ -88,7 +88,7 @@ function parseManifest(text: string): Manifest {
   try {
     return (JSON.parse(text) as Manifest | null) ?? {};
   } catch (error) {
-    throw new Refusal(`package.json is not valid JSON: ${(error as Error).message}. Mend it, then try again.`);
+    throw new Refusal(`package.json is not valid JSON: ${(error as Error).message}. Fix it, then try again.`);
   }
 }
 

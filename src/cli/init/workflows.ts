@@ -27,7 +27,7 @@ const PERMISSIONS = [
   'contents: write',
   'pull-requests: write',
   'checks: write',
-  'actions: write # to go on in a new job',
+  'actions: write # to continue in a new job',
 ];
 
 function planWorkflow(choices: Choices): string {
@@ -105,7 +105,7 @@ function matrixWorkflow(given: Choices): string {
  * one. Each comment has its own, which lets `/gantry pause` reach a running job.
  */
 function workflow({ name, trigger = [], input, request, jobs }: Outline): string {
-  const dispatch = ['workflow_dispatch:', ['inputs:', [input, 'run: { description: Id of a run to go on with }']]];
+  const dispatch = ['workflow_dispatch:', ['inputs:', [input, 'run: { description: Id of a run to continue }']]];
   const group = ['github.workflow', 'github.ref', `github.event.comment.id || inputs.run || ${request}`];
   return yaml([
     `name: ${name}`,

@@ -18,7 +18,12 @@ export const RUN_ARGUMENT = 'a run id, or the plan; not needed when there is one
 /** Whether a run is one that the command could mean, where there are several and none is named. */
 type Fits = (run: StoredRun) => boolean;
 
-export async function findRun(context: Context, storage: RunStorage, word: string | undefined, fits?: Fits): Promise<StoredRun> {
+export async function findRun(
+  context: Context,
+  storage: RunStorage,
+  word: string | undefined,
+  fits?: Fits,
+): Promise<StoredRun> {
   if (word === undefined) return freshest(context, storage, await onlyRun(storage, fits));
 
   const local = await namedRun(storage, word);
@@ -38,12 +43,13 @@ export async function findRunAndDetail(
   fits?: Fits,
 ): Promise<{ run: StoredRun; detail?: string }> {
   const [first, second] = words;
-  const isDetail = first !== undefined && second === undefined && !parseRunId(first) && !(await namedRun(storage, first));
+  const isDetail =
+    first !== undefined && second === undefined && !parseRunId(first) && !(await namedRun(storage, first));
   const [word, detail] = isDetail ? [undefined, first] : words;
   return { run: await findRun(context, storage, word, fits), detail };
 }
 
-/** A run from GitHub may have gone on there. Out of reach of it, the copy here can still be read. */
+/** A run from GitHub may have continued there. Out of reach of it, the copy here can still be read. */
 export async function freshest(context: Context, storage: RunStorage, run: StoredRun): Promise<StoredRun> {
   if (!isFromGitHub(run.view) || run.live) return run;
   try {

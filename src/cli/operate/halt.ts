@@ -26,7 +26,7 @@ export function mountHalts(program: Command, context: Context): void {
   program
     .command('abort')
     .summary('stop a run now, keeping its work')
-    .description('Ends the steps that are running and stops the run. Its branch stays, and gantry resume can go on.')
+    .description('Ends the steps that are running and stops the run. Its branch stays, and gantry resume can continue.')
     .argument('[run]', RUN_ARGUMENT)
     .action((word?: string) => halt(context, word, 'abort'));
 }
@@ -37,7 +37,7 @@ async function halt(context: Context, word: string | undefined, request: HaltReq
   if (run.view.status === 'complete') throw new Refusal(`${run.id} is complete, so there is nothing to ${request}.`);
 
   const outcome = await carryOut(storage, run, request);
-  new Screen(context, 'stdout').print([oneLine(outcome), `To go on with it: gantry resume ${run.id}`]);
+  new Screen(context, 'stdout').print([oneLine(outcome), `To continue it: gantry resume ${run.id}`]);
 }
 
 async function carryOut(storage: RunStorage, run: StoredRun, request: HaltRequest): Promise<string> {

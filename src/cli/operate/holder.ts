@@ -15,7 +15,9 @@ export function withHolder(storage: RunStorage, run: StoredRun, { force = false 
 
 export function busyRefusal({ id }: StoredRun, holder: RunHolder): Refusal {
   if (holder === 'here') {
-    return new Refusal(`Another process is already running ${id}. Watch it: gantry status ${id}\nOr end it: gantry abort ${id}`);
+    return new Refusal(
+      `Another process is already running ${id}. Watch it: gantry status ${id}\nOr end it: gantry abort ${id}`,
+    );
   }
   return new Refusal(
     `${id} is still going ${whereHeld(holder)}. Ask it to pause first: gantry pause ${id}\n` +

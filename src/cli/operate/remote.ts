@@ -13,7 +13,7 @@ import type { HaltRequest } from '../../run/lifecycle/operator.js';
 import type { Run } from '../../run/run.js';
 import type { RunStorage } from '../../run/store/storage.js';
 
-/** A run that a workflow began lives on the remote, and this machine only borrows it. */
+/** A run that a workflow began lives on the remote, and this machine holds it only for a while. */
 export interface RemoteLease {
   /** What the driver does differently while it has the run. */
   readonly hooks: Partial<Host>;
@@ -23,24 +23,19 @@ export interface RemoteLease {
 
 const REMOTE = 'origin';
 
-
 /** Undefined when there is no remote, or it has no such run. */
 export async function fetchFromGitHub(storage: RunStorage, id: string): Promise<StoredRun | undefined> {
   if (storage.repository.setting(`remote.${REMOTE}.url`) === undefined) return undefined;
   return fetchRun(storage, remoteOf(storage), id).catch(refuse);
 }
 
-
-
-
-
-
 /** The job, or the other machine, that is advancing the run. */
 export function holderElsewhere(storage: RunStorage, run: StoredRun): Holder | undefined {
   const holder = isFromGitHub(run.view) ? holderOf(run) : undefined;
   if (!holder || holder.silent) return undefined;
   // A ledger is read from the checkout only while no other machine has added to it.
-  const isThisMachine = !holder.workflowRun && within(storage.runsDirectory(run.view.started.plan), run.directory) !== undefined;
+  const isThisMachine =
+    !holder.workflowRun && within(storage.runsDirectory(run.view.started.plan), run.directory) !== undefined;
   return isThisMachine ? undefined : holder;
 }
 
@@ -84,7 +79,7 @@ export function leaseRun(run: Run): RemoteLease {
   async function handBack(): Promise<string> {
     const trouble = await delivery.flush({ patient: false });
     if (trouble) return `The run was not pushed to ${REMOTE}. ${trouble.note}\nTo try again: gantry resume ${run.id}`;
-    const purpose = run.view.status === 'complete' ? 'bring its pull request up to date' : 'go on in GitHub Actions';
+    const purpose = run.view.status === 'complete' ? 'bring its pull request up to date' : 'continue in GitHub Actions';
     return `The run is back on ${REMOTE}. To ${purpose}, comment there: /gantry resume`;
   }
   return { hooks, handBack };
@@ -93,7 +88,6 @@ export function leaseRun(run: Run): RemoteLease {
 function remoteOf({ repository }: RunStorage): Remote {
   return new Remote(repository, REMOTE);
 }
-
 
 function refuse(error: unknown): never {
   if (!(error instanceof RemoteError)) throw error;

@@ -22,9 +22,9 @@ interface Noted {
 export function mountResume(program: Command, context: Context): void {
   const command = program
     .command('resume')
-    .summary('go on with a stopped or paused run')
+    .summary('continue a stopped or paused run')
     .description(
-      'Goes on with a run, and takes in what you have committed since. No finished task is built again. ' +
+      'Continues a run, and takes in what you have committed since. No finished task is built again. ' +
         'Given the id of a run on GitHub, takes it over from there and pushes it back.',
     )
     .argument('[run]', RUN_ARGUMENT)
@@ -60,8 +60,8 @@ export function mountResume(program: Command, context: Context): void {
 export function mountApprove(program: Command, context: Context): void {
   const command = program
     .command('approve')
-    .summary("answer a run's question, and go on")
-    .description('Answers the approval that a run waits at, and goes on. gantry status shows the question.')
+    .summary("answer a run's question, and continue")
+    .description('Answers the approval that a run waits at, and continues. gantry status shows the question.')
     .argument('[run]', RUN_ARGUMENT)
     .argument('[answer]', 'one of the answers that the question allows (default: the first)')
     .option('--note <text>', 'what you want to say with the answer')

@@ -37,7 +37,7 @@ export async function continueRun(
   context: Context,
   storage: RunStorage,
   stored: StoredRun,
-  options: RunOptions & Pick<Prepared, 'first'> ,
+  options: RunOptions & Pick<Prepared, 'first'>,
 ): Promise<void> {
   const chosen = optionsToContinue(stored.view, { given: options.settings, root: storage.repository.root });
   const agent = await preflight(stored.programs.main, chosen.settings, context.env);

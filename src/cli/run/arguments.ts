@@ -7,7 +7,6 @@ export interface LooseWords {
   readonly flags: ReadonlyMap<string, string | undefined>;
 }
 
-
 const PARAM_USAGE = '--param takes a name and a value, as in: --param max_cycles 3';
 
 /** Commander has no option with two values, so `--param NAME VALUE` becomes `--param=NAME=VALUE` before it looks. */
@@ -50,7 +49,6 @@ export function readLooseWords(words: readonly string[]): LooseWords {
   }
   return { positionals, flags };
 }
-
 
 function splitAtEquals(text: string): [string, string | undefined] {
   const at = text.indexOf('=');

@@ -4,10 +4,6 @@ import { oneLine } from '../../report/terminal/style.js';
 import { ask, canAsk } from '../ask.js';
 import type { Context } from '../context.js';
 
-
-
-
-
 export async function askForParameter(context: Context, parameter: Parameter): Promise<string | undefined> {
   if (!canAsk(context)) return undefined;
 

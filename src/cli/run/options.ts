@@ -12,10 +12,6 @@ export interface RunOptions {
   readonly verbose: boolean;
 }
 
-
-
-
-
 /** With `hidden`, a command takes the options without repeating them in its help. */
 export function addRunOptions(command: Command, { hidden = false } = {}): Command {
   const options = [
@@ -45,7 +41,6 @@ export function readRunOptions(command: Command): RunOptions {
   const { json = false, verbose = false } = command.opts<{ json?: boolean; verbose?: boolean }>();
   return { settings, json, verbose };
 }
-
 
 export function collect(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];

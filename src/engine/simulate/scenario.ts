@@ -5,10 +5,6 @@ import { FileRefusal, type Position, type Problem } from '../../pattern/toml/pro
 import { checkNames } from './scenario-names.js';
 import { type Expectation, scenario, script, type Script } from './script.js';
 
-
-
-
-
 const file = z.strictObject({
   defaults: script.prefault({}),
   scenario: z.array(scenario, 'must be a list: write [[scenario]], with two brackets.').min(1),

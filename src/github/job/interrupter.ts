@@ -6,7 +6,7 @@ import type { JobRecord } from './job-files.js';
 
 const OUT_OF_TIME: Pause = {
   reason: 'deadline',
-  note: 'The job has too little of `job-timeout` left. A new job goes on.',
+  note: 'The job has too little of `job-timeout` left. A new job continues.',
 };
 const CANCELLED: Pause = { reason: 'signal', note: 'The job was cancelled, or reached its `timeout-minutes`.' };
 

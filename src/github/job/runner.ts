@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { basename } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { settingVariables } from '../../git/configuration.js';
 import { Refusal } from '../../pattern/refusal.js';
 import type { Environment } from '../../process/child.js';

@@ -24,7 +24,7 @@ export interface Absorbed {
   readonly trouble?: Pause;
 }
 
-/** Where a worker keeps its own copy of the run, which goes on from the state commit `from`. */
+/** Where a worker keeps its own copy of the run, which continues from the state commit `from`. */
 export function workerRef(run: string, from: string, thread: string): string {
   return `${runRefs(run).workers}/${from}/${thread}`;
 }
@@ -70,7 +70,6 @@ async function ledgerAt(repository: Repository, state: string): Promise<Entry[]>
 }
 
 async function copyChanges({ storage: { repository }, directory }: Run, from: string, state: string): Promise<void> {
-  
   const copy = repository.scratch('worker');
   await unpackState(repository, state, copy);
 

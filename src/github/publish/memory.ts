@@ -22,7 +22,7 @@ export interface Memory {
     /** The commit of a request that failed, but may have happened. */
     inDoubt?: string;
   };
-  /** The period in which each ration was last used. */
+  /** The period in which each throttled request was last made. */
   readonly throttles: Map<string, number>;
   /** What the token has turned out not to be allowed. */
   readonly denied: Set<string>;

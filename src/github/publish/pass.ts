@@ -19,7 +19,7 @@ export interface Pass {
   readonly view: RunView;
   /** The commits of the run branch that GitHub has, oldest first, without those of the base. */
   readonly pushed: readonly string[];
-  /** The job is ending: nothing is rationed, and the ending itself is published. */
+  /** The job is ending: nothing is throttled, and the ending itself is published. */
   readonly final: boolean;
   /** Whether to leave the rest of a backlog to the next pass. */
   readonly shouldYield: () => boolean;

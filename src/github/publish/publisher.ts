@@ -13,7 +13,7 @@ export interface PublisherOptions extends Destination {
   readonly memoryFile?: string;
   /** The least time between two passes in the background. */
   readonly intervalMs?: number;
-  /** How long a flush goes on trying while GitHub fails. */
+  /** How long a flush keeps trying while GitHub fails. */
   readonly patienceMs?: number;
 }
 

@@ -33,7 +33,7 @@ export function holderOf(run: Pick<StoredRun, 'view' | 'programs'>, now = Date.n
   const pause = currentHalt(view)?.pause;
   if (view.status !== 'running' && !(pause && pause.reason === keepsThrough)) return undefined;
 
-    const silent = now - Date.parse(view.updatedAt) > longestStepMs(run.programs, view.settings) + SLACK_MS;
+  const silent = now - Date.parse(view.updatedAt) > longestStepMs(run.programs, view.settings) + SLACK_MS;
   return { job, workflowRun, url: jobUrl, silent };
 }
 

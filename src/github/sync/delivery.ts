@@ -11,7 +11,7 @@ import { requestIn, runRefs } from './run-refs.js';
 import { ThrottledSender } from './throttled-sender.js';
 
 export interface DeliveryOptions {
-  /** A person takes the run up, which withdraws any earlier request to halt it. */
+  /** A person continues the run, which withdraws any earlier request to halt it. */
   readonly byPerson?: boolean;
   /** Set when an earlier step of this job has claimed the run: where it left the branch. */
   readonly held?: { readonly tip?: string };
@@ -99,7 +99,7 @@ export class Delivery {
     return this.halt();
   }
 
-  /** Why the run may not go on, by what was last heard from the server. */
+  /** Why the run may not continue, by what was last heard from the server. */
   halt(): Pause | 'abort' | undefined {
     const request = requestIn(this.#listed, this.run.id);
     if (this.lost) return LOST;

@@ -2,8 +2,6 @@ import type { RemoteError } from '../../git/remote-error.js';
 import type { Pause } from '../../ledger/events.js';
 import { Refusal } from '../../pattern/refusal.js';
 
-
-
 const ADVICE: readonly [RegExp, string][] = [
   [
     /to create or update workflow/,
@@ -21,7 +19,7 @@ const ADVICE: readonly [RegExp, string][] = [
   [/exists; cannot create|directory file conflict/, 'A branch named `gantry` is in the way of `gantry/…`. Rename it.'],
 ];
 
-/** Why a push failed and what mends it, then git's own words. */
+/** Why a push failed and what fixes it, then git's own words. */
 function explained(error: RemoteError): string {
   const said = error.message.replace(/^hint:.*\n?/gm, '').trim();
   return `${adviceFor(error)}\n\n${said}`;
@@ -34,7 +32,6 @@ export function deliveryPause(error: RemoteError): Pause {
 export function refusalOf(error: RemoteError): Refusal {
   return new Refusal(explained(error));
 }
-
 
 function adviceFor(error: RemoteError): string {
   if (error.unauthenticated) {

@@ -18,7 +18,7 @@ export async function latestRemoteGeneration(remote: Remote, first: string): Pro
   return ids.sort((a, b) => generation(a) - generation(b)).at(-1);
 }
 
-/** The run as the server has it, unless this machine has gone on from there. Undefined when the server has none. */
+/** The run as the server has it, unless this machine has continued from there. Undefined when the server has none. */
 export async function fetchRun(storage: RunStorage, remote: Remote, id: string): Promise<StoredRun | undefined> {
   const ref = stateRef(id);
   const state = parseRunId(id) && (await remote.list(ref)).get(ref);

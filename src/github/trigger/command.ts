@@ -10,10 +10,9 @@ export interface Command {
   readonly text: string;
 }
 
-
 export const HELP = `| Command | Does |
 |---|---|
-| \`/gantry resume [note]\` | Goes on after a stop or a pause. Takes \`max-sessions=\`, \`max-cost-usd=\` and \`max-jobs=\`. |
+| \`/gantry resume [note]\` | Continues after a stop or a pause. Takes \`max-sessions=\`, \`max-cost-usd=\` and \`max-jobs=\`. |
 | \`/gantry approve [value] [note]\` | Answers the question that the run asks. |
 | \`/gantry revise [note]\` | Works the note, the open review comments and the failed checks into a finished pull request. |
 | \`/gantry pause\`, \`/gantry abort\` | Halts the run at its next boundary. |

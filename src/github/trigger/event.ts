@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Command, parseCommand } from './command.js';
 import { visibleText } from './visible-text.js';
 
@@ -52,7 +52,9 @@ export function triggerOf(eventName: string, payload: unknown, label: string): T
   if (WRITERS_ONLY.includes(eventName)) return { kind: 'inputs' };
 
   const sender = z.object({ sender: user }).safeParse(payload).data?.sender.login;
-  return sender ? { kind: 'inputs', sender } : { kind: 'none', why: `Nobody is named as the sender of this ${eventName}.` };
+  return sender
+    ? { kind: 'inputs', sender }
+    : { kind: 'none', why: `Nobody is named as the sender of this ${eventName}.` };
 }
 
 function labelled(payload: unknown, label: string): Trigger {

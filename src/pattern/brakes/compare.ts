@@ -31,7 +31,7 @@ export function loosenings(old: LoadedProgram, updated: LoadedProgram): Loosenin
         now &&
         'fail' in now &&
         now.fail !== 'stop' &&
-        'it goes on past failed tasks',
+        'it continues past failed tasks',
     ];
     return reasons.flatMap((reason) => (reason ? { name: step.name, reason } : []));
   });

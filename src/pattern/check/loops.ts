@@ -28,7 +28,7 @@ function loopsAmong(nodes: readonly Node[]): Set<Node>[] {
   return [...groups].filter((group) => group.length > 1).map((group) => new Set(group));
 }
 
-/** Taking up a suspicion is not leaving a loop, and the same path without the suspicion is always there. */
+/** To follow a suspicion is not leaving a loop, and the same path without the suspicion is always there. */
 function plainLinks({ links }: Node): Link[] {
   return links.filter(({ to, isNextTask }) => !isNextTask && to?.moment.watch === undefined);
 }

@@ -9,11 +9,11 @@ export interface Moment {
   /** What is known of the outputs with `scope = "run"`. */
   readonly shared: Facts;
   /**
-   * The one suspicion that this path follows. Where a step gives cause for one, the path splits in two: one takes it up
+   * The one suspicion that this path follows. Where a step gives cause for one, the path splits in two: one follows it
    * and one does not. So the moments grow with the sum of the suspicions, not with their product.
    */
   readonly watch?: Suspicion;
-  /** The run can no longer end green: it is in the stop hook, or has gone on past a failed task. */
+  /** The run can no longer end green: it is in the stop hook, or has continued past a failed task. */
   readonly isLost?: boolean;
 }
 

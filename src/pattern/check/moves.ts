@@ -27,7 +27,7 @@ export interface Move {
   readonly lacks?: string;
   /** The id of the `if` arm taken. */
   readonly arm?: string;
-  /** It goes on to a list's next task. Lists end, so this makes no loop. */
+  /** It continues to a list's next task. Lists end, so this makes no loop. */
   readonly isNextTask?: boolean;
 }
 
@@ -59,7 +59,7 @@ export class Moves {
 
     const failed = this.#conclude(moment, 'failed').map((move) => ({ ...move, label: `${step.name} failed` }));
     const { scope, values } = this.#outputs.get(lacks)!;
-    // The user may have supplied a run-scoped file, so the path goes on as well.
+    // The user may have supplied a run-scoped file, so the path continues as well.
     const supplied = { ...moment, shared: { ...moment.shared, [`output ${lacks}`]: WRITTEN } };
     return [
       ...(this.#routeFrom(moment) === undefined ? [{ lacks, label: step.name }] : []),
@@ -136,7 +136,7 @@ export class Moves {
     return routeForFailure(step, following);
   }
 
-  /** Ends the innermost invocation, and goes on in the step that started it. */
+  /** Ends the innermost invocation, and continues in the step that started it. */
   #leave(moment: Moment, outcome: Outcome): Move[] {
     const left = moment.frames.at(-1)!;
     const caller = { ...moment, frames: moment.frames.slice(0, -1) };

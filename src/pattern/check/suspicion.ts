@@ -1,7 +1,7 @@
 import type { NamedStep } from '../program.js';
 import { boundaryFact, factOf, type Moment, type Suspicion, withFacts, withFrame } from './moment.js';
 
-/** The path as it is, and beside it one that takes up the suspicion, unless it follows another already. */
+/** The path as it is, and beside it one that follows the suspicion, unless it follows another already. */
 export function suspecting(moment: Moment, suspicion: Suspicion): Moment[] {
   return moment.watch === undefined && (!moment.isLost || suspicion.startsWith('absent-output'))
     ? [moment, { ...moment, watch: suspicion }]

@@ -72,7 +72,7 @@ class Drawing {
     const { steps } = this.program.patterns[target]!;
     const line = (text: string): string[] => wrap(`${clip(label, 30)} -> ${text}`, first, `${rest}  `);
 
-    if (steps.length === 0) return line('go on');
+    if (steps.length === 0) return line('continue');
     if (steps[0]!.type === 'stop') return line(`STOP (${target})`);
     if (this.#uses.get(target) === 1 && rest.length <= DEEPEST_INDENT)
       return [...line(target), ...this.#steps(steps, rest)];

@@ -43,7 +43,10 @@ function ownDetails(step: Exclude<Step, IfStep>): Phrase[] {
     case 'call':
       return [step.recursive ? `loops to ${step.pattern}` : step.pattern];
     case 'for':
-      return [`${step.body} for each of ${clip(step.directory)}`, step.fail === 'continue' && 'goes on past failures'];
+      return [
+        `${step.body} for each of ${clip(step.directory)}`,
+        step.fail === 'continue' && 'continues past failures',
+      ];
     case 'parallel':
       return [
         'branches' in step.over
@@ -52,7 +55,7 @@ function ownDetails(step: Exclude<Step, IfStep>): Phrase[] {
         `${clip(step.limit)} at once`,
         `join ${step.join}`,
         step.runners === 'matrix' && 'on matrix runners',
-        step.fail === 'continue' && 'goes on past failures',
+        step.fail === 'continue' && 'continues past failures',
       ];
     case 'adopt':
       return [`${clip(step.choice)} from ${step.from}`];

@@ -100,7 +100,7 @@ function checkRoutes(draft: Draft, step: IfOutputStep): void {
   }
   const missing = output.values.filter((value) => !Object.hasOwn(then, value));
   if (missing.length > 0) {
-    const fix = `Name a pattern for every value of "${name}"; "nothing" goes on to the next step.`;
+    const fix = `Name a pattern for every value of "${name}"; "nothing" continues to the next step.`;
     draft.report(step, ['then'], `"then" has no route for ${listed(missing)}. ${fix}`);
   }
 }

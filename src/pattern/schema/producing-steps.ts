@@ -19,7 +19,7 @@ export const agent = z
     stage: filled.optional().describe('Selects the agent and model: plan, execute, review, troubleshoot or any word.'),
     summarize,
     timeout,
-    continue: mention.optional().describe("Go on in that agent step's conversation."),
+    continue: mention.optional().describe("Continue in that agent step's conversation."),
     fork: mention.optional().describe("Branch from that agent step's conversation."),
   })
   .refine((step) => step.continue === undefined || step.fork === undefined, {

@@ -22,7 +22,7 @@ export class FileRefusal extends Refusal {
       (a, b) => files.indexOf(a.file) - files.indexOf(b.file) || a.line - b.line,
     );
     const lines = sorted.slice(0, MOST_SHOWN).map(({ file, line, message }) => `${file}:${line}: ${message}`);
-    if (sorted.length > MOST_SHOWN) lines.push('… and more. Mend these first.');
+    if (sorted.length > MOST_SHOWN) lines.push('… and more. Fix these first.');
 
     super(lines.join('\n'));
     this.problems = sorted;

@@ -1,6 +1,6 @@
 /** Where a run can be seen on GitHub. */
 export interface Links {
-  /** The job that last took the run up. */
+  /** The job that last opened the run. */
   readonly job?: string;
   readonly pullRequest?: string;
   readonly issue?: string;

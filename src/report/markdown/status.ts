@@ -4,9 +4,6 @@ import { counted } from '../../text/format.js';
 import { stopCard } from '../card.js';
 import { inline } from './text.js';
 
-
-
-
 /** Where the run stands, in a few words. */
 export function statusLine(view: RunView): string {
   const halt = haltForPerson(view);

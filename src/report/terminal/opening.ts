@@ -16,7 +16,7 @@ export function openingLines(view: RunView, { settings, agent, continuing }: Ope
   const { run, pattern } = view.started;
   const limits = `${counted(settings.maxSessions, 'session')}, ${formatMoney(settings.maxCostUsd)}`;
   const facts = {
-    Run: continuing ? `${run}, going on` : run,
+    Run: continuing ? `${run}, continuing` : run,
     Pattern: pattern,
     Agent: agent === undefined ? 'none needed' : describeAgents(agent, settings),
     Setup: settings.setup,

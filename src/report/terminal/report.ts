@@ -13,7 +13,7 @@ export interface RunStatus extends RunPlace {
 
 const CALLOUTS_SHOWN = 10;
 
-/** Where a run stands: its tree, what to look at, and how it ended or how to go on. */
+/** Where a run stands: its tree, what to look at, and how it ended or how to continue. */
 export function reportLines(view: RunView, status: RunStatus, style: Style): string[] {
   return paragraphs(
     fullTree(view, style, { now: status.liveAt ?? lastMoved(view) }),
@@ -53,7 +53,7 @@ function endingLines(view: RunView, status: RunStatus, style: Style): string[] {
   if (status.liveAt) return [paint.bold(paint.cyan('● Running'))];
   return [
     paint.bold(paint.yellow('‖ Unfinished: no process on this machine is advancing the run')),
-    '  Finished steps are kept. To go on:',
+    '  Finished steps are kept. To continue:',
     `    ${paint.cyan(`gantry resume ${status.id}`)}`,
   ];
 }

@@ -136,7 +136,7 @@ function waitingRows(siblings: readonly TaskView[], { view, style, detail }: Tre
   return [...shown, ...more].map((text) => ({ left: style.paint.dim(text) }));
 }
 
-/** A failure that the run has gone on past takes one line, and the one that stopped it shows how it came about. */
+/** A failure that the run has continued past takes one line, and the one that stopped it shows how it came about. */
 function showsSteps({ status }: TaskView, view: RunView): boolean {
   return status === 'running' || (status === 'failed' && view.status === 'stopped');
 }

@@ -98,7 +98,7 @@ export class Attempt {
     return ended;
   }
 
-  /** Makes the desk ready for a gate to be run again. False if the gate has broken the rules, which `end` must see. */
+  /** Makes the worktree ready for a gate to be run again. False if the gate has broken the rules, which `end` must see. */
   async rewind(): Promise<boolean> {
     const changes = await this.worktree.workspace.changes();
     if (this.#watch.breaches(changes).length > 0) return false;

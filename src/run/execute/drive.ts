@@ -23,8 +23,6 @@ import { keepHandEdits, recoverSteps } from './recovery.js';
 import { Scheduler } from './scheduler.js';
 import { Services } from './services.js';
 
-
-
 /**
  * Advances a run until it is complete, stopped or paused: `run.view` then says which.
  * A new run that is refused before it has done anything leaves no trace. Any later fault is a pause.
@@ -40,7 +38,13 @@ export async function drive(run: Run, host: Host): Promise<void> {
     await keepHandEdits(driver);
     await recoverSteps(driver);
     writeGivenScripts(run.directory, host.settings);
-    run.append({ type: 'opened', job: host.job, settings: host.settings, config: host.config, origin: host.origin ?? {} });
+    run.append({
+      type: 'opened',
+      job: host.job,
+      settings: host.settings,
+      config: host.config,
+      origin: host.origin ?? {},
+    });
     ending = (await host.onOpened?.()) ?? (await new Scheduler(driver).run());
   } catch (error) {
     if (error instanceof Refusal && (!driver || run.isUntouched)) return await refuse(run, driver, error);
@@ -77,7 +81,14 @@ async function createDriver(run: Run, host: Host): Promise<Driver> {
   let agents: AgentForStage | undefined;
 
   const guard = new Guard(run, host.settings);
-  const basics = { run, host, children, worktrees, guard, agents: () => (agents ??= chooseAgents(host.settings, host.env)) };
+  const basics = {
+    run,
+    host,
+    children,
+    worktrees,
+    guard,
+    agents: () => (agents ??= chooseAgents(host.settings, host.env)),
+  };
   const driver: Driver = {
     ...basics,
     plans: new PlanWatch(join(paths.recovery, 'plans.json')),

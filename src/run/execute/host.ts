@@ -26,7 +26,7 @@ export interface Host extends RunSettings {
   onNotice?(text: string): void;
   /** The ledger now names this process, and nothing has been run yet. A pause ends the drive. */
   onOpened?(): Promise<Pause | 'abort' | undefined>;
-  /** Asked before each step. A pause holds that step back, while other threads go on as far as they can. */
+  /** Asked before each step. A pause holds that step back, while other threads continue as far as they can. */
   hold?(effect: Effect): Pause | undefined;
   /** Told before each step, when nothing of its thread is running. A pause lets running steps end and starts no more. */
   atBoundary?(effect: Effect): Promise<Pause | 'abort' | undefined>;

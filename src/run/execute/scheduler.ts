@@ -35,7 +35,7 @@ export class Scheduler {
     };
   }
 
-  /** Gives why the run cannot go on, unless it has stopped or is complete. */
+  /** Gives why the run cannot continue, unless it has stopped or is complete. */
   async run(): Promise<Pause | 'abort' | undefined> {
     const { host, run } = this.driver;
     const onSignal = (): void => this.#interruptAll(reasonOf(host.signal));

@@ -42,7 +42,7 @@ export class PlanWatch {
     if (this.#known.delete(directory)) this.#note();
   }
 
-  /** A write through a hard link stirs no directory, so each task's own file is looked at when its turn comes. */
+  /** A directory's watcher does not see a write through a hard link, so each task's own file is looked at when its turn comes. */
   verify(directory: string, name: string): void {
     if (this.#known.get(directory)?.get(name)?.signature !== signatureOf(join(directory, name)))
       this.#distrust(directory);

@@ -30,7 +30,7 @@ export interface NewRun extends RunSettings {
 
 const EXCERPT_CHARS = 2000;
 
-/** Freezes the blueprint into a new orchestration directory, and takes the run. */
+/** Freezes the draft into a new orchestration directory, and takes the run. */
 export async function createRun(storage: RunStorage, draft: RunDraft, start: NewRun): Promise<Run> {
   const { id, settings, config, base, home, branch = `gantry/${id}`, origin = {}, supply = {} } = start;
   const userFolder = join(storage.repository.root, '.gantry', draft.plan);

@@ -25,7 +25,6 @@ export interface RunDraft {
   readonly source?: PlanText & { readonly parameter: string };
 }
 
-
 export async function draftRun({ repository }: RunStorage, request: RunRequest): Promise<RunDraft> {
   const { catalog, selector, parameters } = await resolveRequest(request);
   const { name, bundle } = catalog.bundle(selector, request.cwd);
@@ -62,8 +61,3 @@ export async function draftRun({ repository }: RunStorage, request: RunRequest):
   parameters[source.parameter] = within(repository.root, path) ?? basename(path);
   return { id: runId(plan, name, source.text.normalize()), plan, selector, name, bundle, programs, parameters, source };
 }
-
-
-
-
-

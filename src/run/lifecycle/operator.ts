@@ -11,7 +11,7 @@ import type { RunStorage } from '../store/storage.js';
 
 export type HaltRequest = 'pause' | 'abort';
 
-/** Lets a stopped run go on, and puts a note into the history that agents see. Follow it with `drive`. */
+/** Lets a stopped run continue, and puts a note into the history that agents see. Follow it with `drive`. */
 export function resume(run: Run, details: Omit<Resumed, 'type'> = {}): void {
   if (run.view.status !== 'complete') run.append({ type: 'resumed', ...details });
 }

@@ -24,7 +24,8 @@ export async function bindParameters(
 
   const open = declared.filter(({ name }) => !bound.has(name));
   const extra = positionals[open.length];
-  if (extra !== undefined) throw new Refusal(`The pattern ${program.name} has no parameter left for "${extra}". ${takes}`);
+  if (extra !== undefined)
+    throw new Refusal(`The pattern ${program.name} has no parameter left for "${extra}". ${takes}`);
   for (const [index, parameter] of open.entries()) {
     const value = positionals[index] ?? (parameter.default === undefined ? await ask?.(parameter) : undefined);
     if (value !== undefined) bound.set(parameter.name, value);

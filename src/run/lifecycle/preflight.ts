@@ -55,12 +55,15 @@ async function insistOnGateScripts(
 }
 
 /** Only the plan is copied into the run. Any other path is read in the worktree, which has just what is committed. */
-async function insistOnPaths({ repository }: RunStorage, { programs, parameters }: RunDraft, base: string): Promise<void> {
+async function insistOnPaths(
+  { repository }: RunStorage,
+  { programs, parameters }: RunDraft,
+  base: string,
+): Promise<void> {
   for (const { name, kind, declaredPlanSource } of entryParameters(programs.main)) {
     const path = kind === 'path' && !declaredPlanSource ? parameters[name] : undefined;
     if (!path || posix.isAbsolute(path) || !existsSync(join(repository.root, path))) continue;
-    if (await hasPath(repository, base, posix.normalize(path).replace(/^\.\/?$/, '')))
-      continue;
+    if (await hasPath(repository, base, posix.normalize(path).replace(/^\.\/?$/, ''))) continue;
     throw new Refusal(
       `${path}, given as ${name}, is not committed, so the run would not find it. Commit it, or pass --copy ${path}.`,
     );

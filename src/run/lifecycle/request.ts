@@ -40,7 +40,8 @@ type GivenFlag = ClaimedFlag & { readonly value: string };
 /** Chooses the pattern, and gives each value to its parameter. */
 export async function resolveRequest(request: RunRequest): Promise<ResolvedRequest> {
   const { cwd, pattern, plan, positionals = [], parameters: named = {} } = request;
-  const catalogOf = (source: string | undefined): Catalog => request.openCatalog(source && planName(resolve(cwd, source)));
+  const catalogOf = (source: string | undefined): Catalog =>
+    request.openCatalog(source && planName(resolve(cwd, source)));
 
   // The plan names the project tier, yet only a pattern, which may be in that tier, says which word is the plan.
   const words = [...positionals, ...(request.flags?.values() ?? []), ...Object.values(named)];
@@ -68,7 +69,10 @@ export async function resolveRequest(request: RunRequest): Promise<ResolvedReque
   return { catalog, selector, parameters };
 }
 
-function matchClaims({ flags = new Map<string, string>(), otherFlags = [] }: RunRequest, claims: readonly ClaimedFlag[]): GivenFlag[] {
+function matchClaims(
+  { flags = new Map<string, string>(), otherFlags = [] }: RunRequest,
+  claims: readonly ClaimedFlag[],
+): GivenFlag[] {
   return [...flags].map(([flag, value]) => {
     const claim = claims.find((candidate) => `--${candidate.flag}` === flag);
     if (!claim) {

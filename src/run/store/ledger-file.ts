@@ -1,4 +1,14 @@
-import { appendFileSync, closeSync, existsSync, fdatasyncSync, ftruncateSync, mkdirSync, openSync, readFileSync, rmSync } from 'node:fs';
+import {
+  appendFileSync,
+  closeSync,
+  existsSync,
+  fdatasyncSync,
+  ftruncateSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  rmSync,
+} from 'node:fs';
 import { dirname } from 'node:path';
 import { writeText } from '../../catalog/files.js';
 import { signatureOf } from '../../git/file-stats.js';
@@ -11,7 +21,6 @@ function wholeLines(text: string): string {
 export function readLedgerText(file: string): string {
   return existsSync(file) ? wholeLines(readFileSync(file, 'utf8')) : '';
 }
-
 
 /**
  * The ledger's file while a process has the run. Its text is also kept in memory, and in a spare copy outside the

@@ -6,7 +6,6 @@ import { parseRunId } from './identity.js';
 import { LEDGER } from './layout.js';
 import type { RunStorage } from './storage.js';
 
-
 /** The runs that have a directory or a state ref here. */
 export async function listRuns(storage: RunStorage): Promise<string[]> {
   const plans = namesIn(dirname(dirname(storage.runsDirectory('any'))));

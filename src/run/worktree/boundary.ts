@@ -63,7 +63,7 @@ export async function commitWork(
   return { commit, leftOut: some(leftOut), weakenings: some(weakenings) };
 }
 
-/** Takes changes off the desk and keeps them as a patch in the orchestration directory, whose path it gives. */
+/** Takes changes out of the worktree and keeps them as a patch in the orchestration directory, whose path it gives. */
 export async function keepAsPatch(
   run: Run,
   worktree: ThreadWorktree,

@@ -28,7 +28,7 @@ export class ExternalCommits {
     const { run, host } = this.driver;
     const { halts, steps, started } = run.view;
     const onBranch = await run.branch.unmergedTip();
-    // A stop is often mended on the home branch, as a red baseline is.
+    // A stop is often fixed on the home branch, as a red baseline is.
     const followsStop = halts.some(({ stop, afterSteps }) => stop && afterSteps === steps.length);
     const onHome = followsStop ? await host.homeTip() : undefined;
     return [
@@ -60,7 +60,7 @@ export class ExternalCommits {
 
     const note =
       `Someone's commits on ${from} conflict with the run's work in: ${conflicts.join(', ')}. ` +
-      `Merge the run's commit ${before} into ${from}, and go on. Where you lack it: git fetch origin ${stateRef(run.id)}`;
+      `Merge the run's commit ${before} into ${from}, and continue. Where you lack it: git fetch origin ${stateRef(run.id)}`;
     throw new Held({ reason: 'delivery', note }, 'everything');
   }
 }

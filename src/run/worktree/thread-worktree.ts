@@ -16,7 +16,7 @@ import { Interrupted } from '../execute/interruption.js';
 import type { Run } from '../run.js';
 import { UNSHARED } from '../store/layout.js';
 
-/** What a later process must know about a desk, since it cannot tell from the files. */
+/** What a later process must know about a worktree, since it cannot tell from the files. */
 interface WorktreeRecord {
   readonly gitDirectory: string;
   readonly spared: readonly string[];
@@ -46,7 +46,7 @@ export class ThreadWorktree {
     return (id === MAIN_THREAD && host.workspace) || join(paths.worktrees, id, basename(storage.repository.root));
   }
 
-  /** The desk as an earlier process left it, if one did. */
+  /** The worktree as an earlier process left it, if one did. */
   static find(run: Run, host: Host, id: string, commit: string): ThreadWorktree | undefined {
     const { repository } = run.storage;
     const directory = ThreadWorktree.directoryOf(run, host, id);
@@ -130,7 +130,7 @@ export class ThreadWorktree {
       if (ending.kind === 'interrupted') throw new Interrupted();
       if (!isSuccess(ending)) {
         throw new Refusal(
-          `The setup command ${describeEnding(ending)}. Mend the setup option.\n${capture.excerpt(2000)}`.trim(),
+          `The setup command ${describeEnding(ending)}. Fix the setup option.\n${capture.excerpt(2000)}`.trim(),
         );
       }
     }

@@ -6,7 +6,7 @@ import type { Host } from '../execute/host.js';
 import type { Run } from '../run.js';
 import { ThreadWorktree } from './thread-worktree.js';
 
-/** The desks of a run's threads, each made when it is first needed. */
+/** The worktrees of a run's threads, each made when it is first needed. */
 export class Worktrees {
   readonly #byId = new Map<string, ThreadWorktree>();
 
@@ -20,7 +20,7 @@ export class Worktrees {
     return ThreadWorktree.directoryOf(this.run, this.host, id);
   }
 
-  /** The effect's desk, at its thread's boundary. */
+  /** The effect's worktree, at its thread's boundary. */
   async settled({ thread, workspace: id }: Address): Promise<ThreadWorktree> {
     const { head } = this.run.state.threads[thread]!;
     const worktree = this.asLeft(id, head) ?? this.#keep(await ThreadWorktree.create(this.run, this.host, id, head));
@@ -35,13 +35,13 @@ export class Worktrees {
     return worktree.mayBeDirty ? this.settled(address) : worktree;
   }
 
-  /** A desk that exists, with whatever the last step left in it. */
+  /** A worktree that exists, with whatever the last step left in it. */
   asLeft(id: string, commit: string): ThreadWorktree | undefined {
     const worktree = this.#byId.get(id) ?? ThreadWorktree.find(this.run, this.host, id, commit);
     return worktree && this.#keep(worktree);
   }
 
-  /** Removes the desks of branches that have ended. */
+  /** Removes the worktrees of branches that have ended. */
   tidy(isBusy: (thread: string) => boolean): void {
     for (const [id, worktree] of this.#byId) {
       if (id in this.run.state.threads || isBusy(id)) continue;
@@ -50,7 +50,7 @@ export class Worktrees {
     }
   }
 
-  /** An unfinished run keeps its worktrees, so that going on needs no second `setup`. */
+  /** An unfinished run keeps its worktrees, so that continuing needs no second `setup`. */
   async close(): Promise<void> {
     const { view, paths, isUntouched } = this.run;
     const main = this.#byId.get(MAIN_THREAD);

@@ -9,7 +9,17 @@ import type { RunView, StepView } from '../../../ledger/run-view.js';
 import { lineage } from '../../../ledger/view.js';
 import { ABOUT_PROMPT } from '../../../pattern/stage.js';
 import { bound, clampLine } from '../../../prompt/bound.js';
-import { aboutPrompt, commitPrompt, gateSummaryPrompt, parseAbout, parseCommitMessage, parseStopCard, parseSummary, reviewSummaryPrompt, stopCardPrompt } from '../../../prompt/decorations.js';
+import {
+  aboutPrompt,
+  commitPrompt,
+  gateSummaryPrompt,
+  parseAbout,
+  parseCommitMessage,
+  parseStopCard,
+  parseSummary,
+  reviewSummaryPrompt,
+  stopCardPrompt,
+} from '../../../prompt/decorations.js';
 import { diffMaterial, fileMaterial, inputMaterial } from '../../briefing/materials.js';
 import { Lookup } from '../../files/lookup.js';
 import { titleOf } from '../../lifecycle/plan-source.js';

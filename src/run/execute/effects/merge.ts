@@ -56,7 +56,7 @@ async function examine(run: Run, effect: DeriveMerge & Address, from: string, th
   );
 
   const residue = await residueOf(repository, ours, theirs, merged, tree);
-  // To take back what one side alone did can be the way to mend a red gate, but it is no way to resolve a conflict.
+  // To take back what one side alone did can be the way to fix a red gate, but it is no way to resolve a conflict.
   const suspects = previous && !previous.situation ? await changedByBoth(repository, ours, theirs) : undefined;
   const open = residue.filter(({ path, oneSided }) => {
     return oneSided === undefined || (!accepted.includes(oneSided) && (suspects?.has(path) ?? true));

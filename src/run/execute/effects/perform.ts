@@ -69,7 +69,13 @@ async function startService(
   const worktree = await worktrees.prepared(effect, signal);
   worktree.mayBeDirty = true;
   const { step, context } = effect;
-  report(run, effect, { type: 'step-started', step, kind: 'service', task: context.taskId, commit: headOf(run, effect) });
+  report(run, effect, {
+    type: 'step-started',
+    step,
+    kind: 'service',
+    task: context.taskId,
+    commit: headOf(run, effect),
+  });
   const failure = await services.start(effect, worktree.directory, signal).catch((error: unknown) => {
     report(run, effect, { type: 'step-interrupted' });
     throw error;

@@ -5,7 +5,7 @@ import { shortCommit } from '../../../text/format.js';
 import { Lookup } from '../../files/lookup.js';
 import { type Driver, headOf, report } from '../driver.js';
 
-/** Goes to an earlier boundary's tree, or a candidate's, by a new commit. History and people's work stay. */
+/** Goes to an earlier boundary's tree, or a candidate's, by a new commit. History and people's commits stay. */
 export async function restore({ run }: Driver, effect: Extract<Effect, { type: 'restore' }>): Promise<void> {
   const { repository } = run.storage;
   const { to, adopted, step, task } = effect;

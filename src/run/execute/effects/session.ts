@@ -103,7 +103,7 @@ async function runSession(
   return { attempt, result, notes };
 }
 
-/** The conversation to take up or, where that cannot be had, its last reply. */
+/** The conversation to continue or, where that cannot be had, its last reply. */
 function conversationFor(
   { run }: Driver,
   { conversation }: AgentEffect,
@@ -119,7 +119,7 @@ function conversationFor(
       `You follow on from the session ${earlier.step}, whose conversation is not available. Its final reply was:\n\n${earlier.result?.excerpt ?? '(none)'}`,
     ],
     notes: [
-      `The conversation of ${earlier.step} could not be taken up, so this session started fresh from its final reply.`,
+      `The conversation of ${earlier.step} could not be continued, so this session started fresh from its final reply.`,
     ],
   };
 }

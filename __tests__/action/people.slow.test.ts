@@ -41,9 +41,9 @@ test.concurrent("a push that conflicts pauses the run, and both sides' work outl
   expect(hub.resolve(branch)).toBe(theirs);
   expect(said(hub, /^card/)).toEqual([expect.stringContaining('two.txt')]);
 
-  const mended = hub.pushAs(branch, { 'two.txt': 'done\n' });
+  const fixed = hub.pushAs(branch, { 'two.txt': 'done\n' });
   expectEnding(await hub.job({}, commented(hub, '/gantry resume')), 'complete');
-  expect([holds(hub, branch, mended), project.sessions()]).toEqual([true, ['one', 'two', 'three']]);
+  expect([holds(hub, branch, fixed), project.sessions()]).toEqual([true, ['one', 'two', 'three']]);
 });
 
 test.concurrent.each([

@@ -9,7 +9,7 @@ import { TOKEN } from '../../support/hub/hub.js';
 import { RUN } from '../../support/story.js';
 import { Publishing, until } from './publishing.js';
 
-const FROM_ISSUE = { origin: { issue: '7' } };
+const FROM_ISSUE = { origin: { issue: 7 } };
 const COMMENTS = ['100 progress', '100 reviews-1', '7 link'];
 const CHECKS = [
   ...['gantry / build_gate success 1', 'gantry / review success 1'],
@@ -131,7 +131,7 @@ describe('the pull request', () => {
     expect(run.hub.comments[0].body).toContain(links.compare.url);
   });
 
-  test('is seen to be closed while the run goes on, and is not opened again', async () => {
+  test('is seen to be closed while the run continues, and is not opened again', async () => {
     const run = await Publishing.of();
     const publisher = run.job();
     publisher.update(run.tasks('one').view, run.pushed);
@@ -162,7 +162,7 @@ describe('the pull request', () => {
     const { body } = pull;
     const started = { run: 'revise-00000000', base: first.pushed.at(-1), origin: { revises: RUN } };
     const revision = await Publishing.of(started, first.hub);
-    revision.tasks('mend');
+    revision.tasks('fix');
     await revision.publish();
     first.pushed.push(...revision.pushed);
     await first.publish();
@@ -247,7 +247,7 @@ test('a gate that a lost runner judged, and that runs again, has one check', asy
   expect(next.checks).toEqual(['gantry / build_gate success 1']);
 });
 
-test('updates go on while GitHub hangs, and a flush with a time limit gives up', async () => {
+test('updates continue while GitHub hangs, and a flush with a time limit gives up', async () => {
   const run = await Publishing.of();
   let release;
   const hanging = new Promise((resolve) => (release = resolve));

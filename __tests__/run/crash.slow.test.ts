@@ -136,7 +136,7 @@ describe.each(Object.entries(SCENARIOS))('%s', (_, prepare) => {
   );
 });
 
-test('a torn last line and stale git locks do not keep a run from going on', async () => {
+test('a torn last line and stale git locks do not keep a run from continuing', async () => {
   const project = projectWith({ main: [agent('one'), agent('two')] }, { '*': 'touch "$GANTRY_STEP"' });
   const { run, branch } = await project.run(3, ...RUN, '--max-sessions', '1');
   const ledger = join(project.orchestration(run), 'ledger.jsonl');

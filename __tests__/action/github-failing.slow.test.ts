@@ -73,19 +73,19 @@ test.concurrent.each([
   ['git is down', (hub) => hub.faults.outage(/^git /), /could not be reached/],
   ['the token expires', (hub) => (hub.expireTokens(), () => {}), /has expired.*`app-id`/],
   ['every push is refused', (hub) => hub.faults.refusePushes(), /A rule forbids the push[^]*GH013/],
-])('when %s, the run pauses with a bundle from which it goes on', async (_name, fail, advice) => {
+])('when %s, the run pauses with a bundle from which it continues', async (_name, fail, advice) => {
   const staged = await stage({ two: HELD });
   const { project, hub } = staged;
   const job = hub.startJob(TRIO_RUN);
   await project.waitFor('begun');
-  const mend = fail(hub);
+  const fix = fail(hub);
   release(project);
   const failed = await job.done;
   const outputs = expectEnding(failed, 'paused', 1);
   expect(failed.summary).toMatch(advice);
   expect(hub.checks.filter(({ name, conclusion }) => name === 'gantry' && conclusion === 'success')).toEqual([]);
 
-  mend();
+  fix();
   followCard(staged, failed);
   expectEnding(await hub.job({ run: outputs.run }), 'complete');
   expect([changedFiles(hub, outputs.branch), project.sessions()]).toEqual([ALL_FILES, ['one', 'two', 'three']]);

@@ -10,8 +10,8 @@ const CYCLE = 7;
 /** The goal holds while there is no `slip-*` file. A cycle removes one, and the planner gives up on `stuck`. */
 const NIGHT_SHIFT = willing({
   author_check: "tool goal_check '! ls slip-* 2>/dev/null'",
-  plan_the_gap: '[ -e stuck ] && say gap_plan_scope none || { say gap_plan Mend; say gap_plan_scope work; }',
-  'prompt:write-sprints': "brief sprints 01-mend.md 'Mend one'",
+  plan_the_gap: '[ -e stuck ] && say gap_plan_scope none || { say gap_plan Fix; say gap_plan_scope work; }',
+  'prompt:write-sprints': "brief sprints 01-fix.md 'Fix one'",
   'prompt:execute': 'rm "$(ls slip-* | head -n 1)"',
 });
 
@@ -73,7 +73,7 @@ test.concurrent(
     expect(branches(hub)).toHaveLength(2);
     expect(await nights(8, 'skipped')).toEqual({});
     hub.pushAs('main', { '.gitignore': '' }, 'Unstick');
-    project.agent({ ...NIGHT_SHIFT, plan_the_gap: 'say gap_plan Mend; say gap_plan_scope work' });
+    project.agent({ ...NIGHT_SHIFT, plan_the_gap: 'say gap_plan Fix; say gap_plan_scope work' });
     expect(await nights(1, 'complete')).toEqual({ ...NEW_PULL, refs: undefined });
 
     expect([played, project.count('author_check')]).toEqual([60, 1]);

@@ -88,7 +88,7 @@ test.concurrent("a gate step's secret reaches no agent, no setup and no record, 
   );
 });
 
-test.concurrent('when the pairs run out, a new job goes on at once, and max-jobs does not count it', async () => {
+test.concurrent('when the pairs run out, a new job continues at once, and max-jobs does not count it', async () => {
   const { project, hub } = await stage(REPAIRED);
   const inputs = { ...TASK, 'max-jobs': '1' };
   let { last } = await playJob(hub, inputs, { pairs: 1, ...labelled() });

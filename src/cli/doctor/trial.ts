@@ -32,13 +32,13 @@ interface Conditions {
 const NO_GATE = 'none is given, so an agent would write one. To use your own, pass --gate.';
 const RED_GATE_ADVICE =
   'A worktree has only what is committed: see --setup and --copy.\n' +
-  'If the plan is to mend this, run it with --param baseline allow-red.';
+  'If the plan is to fix this, run it with --param baseline allow-red.';
 
 /** Prepares a worktree as a run would, runs the gate in it, and removes it. */
-export async function* rehearse(storage: RunStorage, conditions: Conditions): AsyncGenerator<Finding> {
+export async function* trySetupAndGate(storage: RunStorage, conditions: Conditions): AsyncGenerator<Finding> {
   const { repository } = storage;
   const { base, settings } = conditions;
-  const directory = join(repository.scratch('rehearsal'), basename(repository.root));
+  const directory = join(repository.scratch('trial'), basename(repository.root));
   const worktree = await LinkedWorktree.add(repository, directory, base);
   try {
     const workspace = new Workspace(repository, directory, base);
