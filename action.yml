@@ -10,6 +10,8 @@ inputs:
   # What to run
   plan:
     description: Path of the plan to build.
+  prompt:
+    description: What to do, in plain words, in place of a plan file. It runs `task`, unless `pattern` names another.
   until:
     description: Path of a goal to work towards until its check is green.
   map:
@@ -85,6 +87,15 @@ inputs:
   max-jobs:
     description: The run pauses after this many jobs.
     default: '10'
+
+  # Reviews and CI
+  trusted-bots:
+    description: Review bots whose comments agents get to read, such as `coderabbitai[bot]`. One a line, or with commas. They start nothing.
+  max-ci-repairs:
+    description: How often in a row red CI is repaired before a person is asked.
+    default: '2'
+  ci-workflow:
+    description: A workflow file, such as `ci.yml`, that is dispatched on the finished branch and must be green. It runs agents' code with that workflow's secrets.
 
   # GitHub
   github-token:

@@ -10,6 +10,7 @@ import type { Environment } from '../process/child.js';
 export interface Inputs {
   /** The one of `plan`, `until` and `map` that is given. */
   readonly source?: { readonly input: (typeof SOURCES)[number]; readonly path: string };
+  readonly prompt?: string;
   readonly pattern?: string;
   readonly parameters: Readonly<Record<string, string>>;
   readonly run?: string;
@@ -28,6 +29,12 @@ export interface Inputs {
   readonly jobTimeoutMs: number;
   readonly maxJobs: number;
   readonly pushIntervalMs: number;
+
+  /** Logins in lower case, each with its `[bot]`. */
+  readonly trustedBots: readonly string[];
+  readonly maxCiRepairs: number;
+  /** The file's name, in `.github/workflows`. */
+  readonly ciWorkflow?: string;
 
   readonly token?: string;
   readonly app?: App;
@@ -50,6 +57,7 @@ export function readInputs(env: Environment): Inputs {
 
   return {
     source: sourceOf(given),
+    prompt: given.prompt,
     pattern: given.pattern,
     parameters: parametersOf(given.params ?? ''),
     run: given.run,
@@ -69,8 +77,12 @@ export function readInputs(env: Environment): Inputs {
       MODEL_INPUTS.flatMap((name) => (given[name] ? [[variableOfInput(name), given[name]]] : [])),
     ),
     jobTimeoutMs: parseDuration(given['job-timeout'] ?? '330m', 'The `job-timeout` input'),
-    maxJobs: maxJobsOf(given['max-jobs'] ?? '10'),
+    maxJobs: wholeNumber('max-jobs', given['max-jobs'] ?? '10', 1),
     pushIntervalMs: pushInterval ? parseDuration(pushInterval, 'GANTRY_PUSH_INTERVAL') : PUSH_INTERVAL_MS,
+
+    trustedBots: botsOf(given['trusted-bots'] ?? ''),
+    maxCiRepairs: wholeNumber('max-ci-repairs', given['max-ci-repairs'] ?? '2', 0),
+    ciWorkflow: given['ci-workflow']?.replace(/^(\.\/)?\.github\/workflows\//, ''),
 
     token: given['github-token'],
     app: appOf(given),
@@ -92,11 +104,11 @@ function givenInputs(env: Environment): Given {
 }
 
 function sourceOf(given: Given): Inputs['source'] {
-  const sources = SOURCES.flatMap((input) => (given[input] ? [{ input, path: given[input] }] : []));
-  if (sources.length > 1 && !given.run) {
-    throw new Refusal(`Give only one of the inputs ${sources.map(({ input }) => `\`${input}\``).join(' and ')}.`);
+  const rivals = [...SOURCES, 'prompt'].filter((input) => given[input]);
+  if (rivals.length > 1 && !given.run) {
+    throw new Refusal(`Give only one of the inputs ${rivals.map((input) => `\`${input}\``).join(' and ')}.`);
   }
-  return sources[0];
+  return SOURCES.flatMap((input) => (given[input] ? [{ input, path: given[input] }] : []))[0];
 }
 
 function parametersOf(text: string): Record<string, string> {
@@ -110,9 +122,14 @@ function parametersOf(text: string): Record<string, string> {
   );
 }
 
-function maxJobsOf(text: string): number {
-  if (/^[1-9]\d*$/.test(text)) return Number(text);
-  throw new Refusal(`The \`max-jobs\` input must be a whole number above zero, not "${text}".`);
+function wholeNumber(input: string, text: string, least: 0 | 1): number {
+  if (/^\d+$/.test(text) && Number(text) >= least) return Number(text);
+  throw new Refusal(`The \`${input}\` input must be a whole number${least ? ' above zero' : ''}, not "${text}".`);
+}
+
+/** GitHub shows a bot's name without the `[bot]` that its login has, and a person may own the bare name. */
+function botsOf(text: string): string[] {
+  return (text.toLowerCase().match(/[^\s,@]+/g) ?? []).map((name) => name.replace(/(\[bot\])?$/, '[bot]'));
 }
 
 function appOf({ 'app-id': id, 'app-private-key': privateKey }: Given): App | undefined {

@@ -14,6 +14,15 @@ export interface RunOrigin {
   readonly issue?: number;
   /** The run on whose branch and pull request this one works. */
   readonly revises?: string;
+  /** For a revision: its pull request, and why it began. The first release recorded neither. */
+  readonly pull?: number;
+  readonly revision?: 'request' | 'ci' | 'update';
+  /** The pull request is someone else's, so it gets green commits and comments, and nothing more. */
+  readonly foreign?: boolean;
+  /** The base is merged into someone else's branch only when they ask. */
+  readonly mergesBase?: boolean;
+  /** The plan is the `prompt` input, and no file. */
+  readonly prompted?: boolean;
   /** The generation whose goal this one checks again. */
   readonly rechecks?: string;
 }
@@ -29,6 +38,18 @@ export interface JobMetadata {
   readonly budgetInputs?: Budgets;
   readonly jobsUsed?: number;
   readonly maxJobs?: number;
+  /** All that the run has been given so far. */
+  readonly feedback?: TakenFeedback;
+  /** The repository's workflow that must be green before the run is. */
+  readonly ciWorkflow?: string | null;
+}
+
+/** What people and checks said on GitHub that a run was given to work on. */
+export interface TakenFeedback {
+  /** Such as `comment-12`, `review-34` and `check-56`. */
+  readonly keys: readonly string[];
+  /** The first comment of each review thread that is owed a reply. Agents know them by their place here, from 1. */
+  readonly threads: readonly number[];
 }
 
 export interface Budgets {
