@@ -41,7 +41,7 @@ inputs:
   setup:
     description: The command that prepares a worktree, such as `npm ci`.
   protect:
-    description: Files that no step may change. One a line.
+    description: Files that no step may change, as `.gitignore` would name them. A plain path starts at the root. One a line.
   gates:
     description: '`inline` runs gates inside this step. `steps` hands each to a `gantry gate` step of the workflow.'
     default: inline
@@ -51,6 +51,12 @@ inputs:
   lfs:
     description: '`true` downloads Git LFS files.'
     default: 'false'
+  proof:
+    description: 'Whether the finished work is proved: on a fresh clone, against the old tests, and against the old code. By default `true`.'
+  test-files:
+    description: Files that are tests, beside those that the proof takes for tests by their names. `!glob` says that files are not. One a line.
+  gate-containers:
+    description: Whether gates and services in the sandbox may reach Docker or Podman. Agents never may. By default `false`.
 
   # The agent
   agent:

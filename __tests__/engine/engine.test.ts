@@ -109,9 +109,9 @@ test('a loop that never reaches a step stops instead of spinning', () => {
   ]);
 });
 
-test('an answer to a question that is no longer open changes nothing', () => {
+test('an answer to a question that is no longer open is an error', () => {
   const context = written({ main: [agent('work'), gate('check', 'true')] });
   const first = begin(context, startedEvent(context.main));
   const second = advance(context, first, ending(first));
-  expect(advance(context, second, ending(first, { commit: 'late' }))).toEqual(second);
+  expect(() => advance(context, second, ending(first, { commit: 'late' }))).toThrow(/waits for gate 0002-check/);
 });

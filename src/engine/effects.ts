@@ -1,4 +1,5 @@
 import type { MergeDerived, PlanChange, Produced, Stop, TaskEnded, TaskFile } from '../ledger/events.js';
+import type { ProofName } from '../ledger/proof.js';
 
 /** Something that one thread needs done. The driver does it and appends the event that answers it. */
 export type Effect = Request & Address;
@@ -94,6 +95,7 @@ export interface AgentRequest extends StepBasics {
 export interface GateRequest extends StepBasics {
   readonly type: 'gate';
   readonly command: string;
+  readonly proof?: ProofName;
   readonly reuse: boolean;
   readonly summarize: boolean;
 }

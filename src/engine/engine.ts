@@ -78,6 +78,7 @@ export function advance(context: Context, state: State, event: Event): State {
     case 'branch-moved':
     case 'decorated':
     case 'warned':
+    case 'ignored-files':
       return state;
   }
 }

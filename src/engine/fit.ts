@@ -26,6 +26,7 @@ const EFFECT_OF_STEP: Readonly<Record<StepStarted['kind'], StepEffect['type']>> 
   agent: 'agent',
   decoration: 'agent',
   gate: 'gate',
+  comparison: 'gate',
   check: 'command',
   command: 'command',
   approval: 'approval',

@@ -24,7 +24,7 @@ export const merge: Behaviour<MergeFrame> = {
     if (!gates) return turn.request({ type: 'derive-merge', ours, incoming, gated, accepted, previous: derived });
     if (!gates[0]) return turn.finish({ outputs: {} });
 
-    const { command, variables: stored = {} } = gates[0];
+    const { command, variables: stored = {}, proof } = gates[0];
     const variables = Object.fromEntries(
       Object.entries(stored).map(([name, value]) => [
         name,
@@ -32,7 +32,8 @@ export const merge: Behaviour<MergeFrame> = {
       ]),
     );
     const context = { directories: [], planDirectories: [], variables, gates: gates.map((gate) => gate.command) };
-    turn.request({ type: 'gate', step: MERGE_GATE, command, context, reuse: false, summarize: false });
+    const step = proof ? `proof_${proof}` : MERGE_GATE;
+    turn.request({ type: 'gate', step, command, context, proof, reuse: false, summarize: false });
   },
 
   receive(turn, frame, event) {
@@ -42,7 +43,7 @@ export const merge: Behaviour<MergeFrame> = {
       if (event.situation) repair(turn, frame, event, event.situation);
       else turn.replace({ ...frame, attempt: { ...attempt, derived: event, gates: event.gates } });
     } else if (event.type === 'step-ended' && noteEnding(turn, turn.answered!, event)) {
-      if (event.outcome === 'failed') repair(turn, frame, attempt.derived!, 'gate-red');
+      if (event.outcome === 'failed') repair(turn, frame, attempt.derived!, 'gate-red', event.reason);
       else turn.replace({ ...frame, attempt: { ...attempt, gates: attempt.gates!.slice(1) } });
     }
   },
@@ -55,9 +56,9 @@ export const merge: Behaviour<MergeFrame> = {
   },
 };
 
-function repair(turn: Turn, frame: MergeFrame, derived: MergeDerived, situation: Situation): void {
+function repair(turn: Turn, frame: MergeFrame, derived: MergeDerived, situation: Situation, reason?: string): void {
   const { ours, repairs, accepted } = frame.attempt!;
-  const problems = problemsOf(derived, situation);
+  const problems = situation === 'gate-red' ? (reason ?? 'The gate is red.') : problemsOf(derived);
   if (repairs === MOST_REPAIRS) {
     const subject = derived.theirs ? `The merge of ${derived.from}` : 'The finished work';
     const note = `${subject} is still not right after ${MOST_REPAIRS} repairs.\n${problems}`;
@@ -83,8 +84,7 @@ function repair(turn: Turn, frame: MergeFrame, derived: MergeDerived, situation:
   );
 }
 
-function problemsOf({ files }: MergeDerived, situation: Situation): string {
-  if (situation === 'gate-red') return 'The gate is red.';
+function problemsOf({ files }: MergeDerived): string {
   return files.map(({ path, problem }) => `- ${path}: ${problem}`).join('\n');
 }
 

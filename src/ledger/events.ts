@@ -1,6 +1,7 @@
 import type { Settings } from '../options/settings.js';
 import type { Outcome } from '../pattern/program.js';
 import type { JobMetadata, Origin } from './origin.js';
+import type { IgnoredFile, ProofName, ProofPlan } from './proof.js';
 
 /** A line of the ledger. Paths in it are relative to the orchestration directory, so that any machine can read it. */
 export type Entry = Event & { readonly at: string };
@@ -17,6 +18,7 @@ export type RunEvent =
   | { readonly type: 'branch-moved'; readonly commit: string }
   | Integrated
   | Decorated
+  | { readonly type: 'ignored-files'; readonly files: readonly IgnoredFile[] }
   | { readonly type: 'warned'; readonly warning: string };
 
 /** Answers, or reports on, the effect that one thread waits for. */
@@ -105,6 +107,8 @@ export interface Integrated {
   readonly type: 'integrated';
   readonly from: string;
   readonly before: string;
+  /** Their tip. Format 1 did not record it. */
+  readonly theirs?: string;
   readonly commit: string;
 }
 
@@ -167,8 +171,11 @@ export interface Question {
 export interface StepStarted {
   readonly type: 'step-started';
   readonly step: string;
-  /** A `decoration` is an agent step that runs as a cheap one-shot, and is no session. A `check` is a command that judges. */
-  readonly kind: 'agent' | 'decoration' | 'gate' | 'check' | 'command' | 'approval' | 'service';
+  /**
+   * A `decoration` is an agent step that runs as a cheap one-shot, and is no session. A `check` is a command that judges.
+   * A `comparison` runs the gate on a mix of the old and the new files, and judges nothing.
+   */
+  readonly kind: 'agent' | 'decoration' | 'gate' | 'comparison' | 'check' | 'command' | 'approval' | 'service';
   readonly task?: string;
   /** The boundary that the step starts from. */
   readonly commit: string;
@@ -180,6 +187,7 @@ export interface StepStarted {
   readonly command?: string;
   /** The variables that the gate's command or script names, so that it can be run again after a merge. */
   readonly variables?: Readonly<Record<string, string>>;
+  readonly proof?: ProofName;
 }
 
 export interface StepEnded {
@@ -203,8 +211,10 @@ export interface StepEnded {
   readonly conversation?: string;
   /** A review's value output. Its first listed value is the one that passes. */
   readonly verdict?: { readonly value: string; readonly passed: boolean; readonly note?: string };
-  /** What a gate judged: a digest of its command and script, and the tree. */
-  readonly judged?: { readonly gate: string; readonly tree: string };
+  /** What a gate judged: a digest of its command and script, and the tree. `clean` when no session or gate had left anything. */
+  readonly judged?: { readonly gate: string; readonly tree: string; readonly clean?: boolean };
+  /** What the gate said in a comparison. Absent when `setup` failed on that mix of files. */
+  readonly found?: 'green' | 'red';
   readonly reused?: boolean;
   readonly flaky?: boolean;
   /** Who answered an approval. */
@@ -311,6 +321,8 @@ export interface MergeDerived {
   readonly evidence?: string;
   /** The gates that this tree has still to pass. */
   readonly gates: readonly OwedGate[];
+  /** Only at the finish of a run that is to be proved. */
+  readonly proof?: ProofPlan;
 }
 
-export type OwedGate = Required<Pick<StepStarted, 'command'>> & Pick<StepStarted, 'variables'>;
+export type OwedGate = Required<Pick<StepStarted, 'command'>> & Pick<StepStarted, 'variables' | 'proof'>;

@@ -16,6 +16,7 @@ const EVENT_TYPES: Readonly<Record<Event['type'], true>> = {
   integrated: true,
   decorated: true,
   warned: true,
+  'ignored-files': true,
   'step-started': true,
   'step-ended': true,
   'step-interrupted': true,

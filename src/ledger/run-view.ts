@@ -14,6 +14,7 @@ import type {
   TaskFile,
 } from './events.js';
 import type { Origin } from './origin.js';
+import type { IgnoredFile } from './proof.js';
 
 /** What the ledger says, arranged for readers. Every report renders this and nothing else. */
 export interface RunView {
@@ -49,6 +50,7 @@ export interface RunView {
   readonly merges: MergeDerived[];
   readonly integrations: Integrated[];
   readonly warnings: string[];
+  ignoredFiles: readonly IgnoredFile[];
   /** What people said when they let the run continue, oldest first. */
   readonly notes: string[];
   completed?: Completed;

@@ -27,6 +27,7 @@ export function viewOf(entries: readonly Entry[]): RunView {
     merges: [],
     integrations: [],
     warnings: [],
+    ignoredFiles: [],
     notes: [],
   };
   for (const entry of rest) extendView(view, entry);
@@ -80,6 +81,9 @@ export function extendView(view: RunView, entry: Entry): void {
       return;
     case 'decorated':
       return decorate(view, entry);
+    case 'ignored-files':
+      view.ignoredFiles = entry.files;
+      return;
     case 'warned':
       if (!view.warnings.includes(entry.warning)) view.warnings.push(entry.warning);
       return;

@@ -1,6 +1,7 @@
 import { failedTasks } from '../ledger/queries.js';
 import type { RunView, StepView } from '../ledger/run-view.js';
 import { currentHalt } from '../ledger/view.js';
+import { proofWarnings } from './proof.js';
 
 /** Something that a person should know before trusting the result. */
 export interface Callout {
@@ -10,11 +11,14 @@ export interface Callout {
   readonly detail: string;
   /** The change that was left out, where a person may want to apply it. */
   readonly patch?: string;
+  /** What a gate printed. */
+  readonly output?: string;
 }
 
 /** In the order in which reports show them. */
 const CALLOUT_HEADINGS = {
   'failed-task': 'Failed tasks',
+  proof: 'What the proof found',
   weakening: 'Changes that may have weakened a gate',
   'left-out': 'Left out of the commits',
   flaky: 'Flaky gates',
@@ -25,7 +29,11 @@ export function calloutsOf(view: RunView): Callout[] {
   const failures = failedTasks(view).map((task): Callout => {
     return { kind: 'failed-task', subject: task.id, detail: task.reason ?? 'the run stopped here' };
   });
-  const all = [...failures, ...view.steps.flatMap(stepCallouts)];
+  const proof = proofWarnings(view).map((warning): Callout => ({ kind: 'proof', ...warning }));
+  const ignored = view.ignoredFiles.flatMap(({ path, copy, generated }): Callout[] =>
+    generated ? [] : [{ kind: 'left-out', subject: path, detail: `git ignores it. A copy is in the run's ${copy}` }],
+  );
+  const all = [...failures, ...proof, ...view.steps.flatMap(stepCallouts), ...ignored];
   const distinct = new Map(all.map((callout) => [`${callout.kind}\0${callout.subject}\0${callout.detail}`, callout]));
   return [...distinct.values()];
 }

@@ -3,6 +3,7 @@ import { gateColour, latestCommit, latestGate, latestReview, runTitle, taskTitle
 import type { RunView, TaskView } from '../ledger/run-view.js';
 import { currentHalt } from '../ledger/view.js';
 import { type Callout, calloutsOf } from './callouts.js';
+import { proofColours } from './proof.js';
 
 /** What `--json` prints. Scripts read it, so it may gain keys but never loses or renames one. */
 export interface Summary {
@@ -18,6 +19,7 @@ export interface Summary {
   readonly sessions: number;
   readonly cost_usd: number | null;
   readonly tasks: readonly TaskSummary[];
+  readonly proof: ReturnType<typeof proofColours>;
   readonly stop: Stop | null;
   readonly pause: Pause | null;
   /** Where a complete run's work is. */
@@ -51,6 +53,7 @@ export function summaryOf(view: RunView): Summary {
     // A sum of floats ends in noise.
     cost_usd: spent.costUsd === undefined ? null : Number(spent.costUsd.toFixed(6)),
     tasks: [...view.tasks.values()].map((task) => summarizeTask(view, task)),
+    proof: proofColours(view),
     stop: halt?.stop ?? null,
     pause: halt?.pause ?? null,
     note: completed?.note ?? null,

@@ -16,7 +16,7 @@ async function heldRun() {
 test('status follows a live run, and pause lets its step end', async () => {
   const { project, done } = await heldRun();
   expect((await project.cli('status')).stdout).toMatch(/✓ one .*\n▸ two [^]*Running/);
-  expect((await project.cli(...TRIO_ARGS, '--restart')).stderr).toContain('is running. End it first');
+  expect((await project.cli(...TRIO_ARGS, '--restart')).stderr).toContain('Or end it: gantry abort');
 
   expect((await project.cli('pause')).stdout).toContain('will pause');
   release(project);

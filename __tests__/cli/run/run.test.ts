@@ -82,14 +82,14 @@ test('--agent sets a remembered agent command aside', async () => {
   expect(stderr).toContain('codex');
 });
 
-test('other parameters for an unfinished run are refused, naming --restart', async () => {
+test('other parameters for an unfinished run are refused, naming the restart option', async () => {
   const project = trioProject();
   const args = ['--pattern', 'task', 'plan.md', '--gate', 'true', '--max-sessions', '0'];
   await project.run(3, ...args);
   await project.run(3, ...args, '--param', 'baseline', 'require');
 
   const { stderr } = await project.run(2, ...args, '--param', 'baseline=allow-red');
-  expect(stderr).toMatch(/another value for baseline[^]*--restart/);
+  expect(stderr).toMatch(/another value for baseline[^]*restart/);
 });
 
 test("a user's pattern claims a flag, needs no agent, and gets its parameters as they were typed", async () => {

@@ -28,6 +28,7 @@ export function stepOutcome(step: StepView, { paint }: Style): string {
       paint.green('green') + (result.flaky ? paint.yellow(' on a retry') : result.reused ? paint.dim(' already') : '')
     );
   if (status === 'failed') return paint.red('failed') + reason;
+  if (kind === 'comparison') return result.found ?? 'not tried';
   if (kind === 'service') return 'service ready';
   if (kind === 'approval') return oneLine(`${valueOf(step)} by ${result.by ?? 'a person'}`);
   return verdictOf(step, { paint });

@@ -55,7 +55,7 @@ function insistOnSameParameters(draft: RunDraft, { id, view }: StoredRun): void 
   if (differing.length === 0) return;
   throw new Refusal(
     `This plan's run, ${id}, is unfinished and began with another value for ${differing.join(', ')}.\n` +
-      'Leave that out to continue it, or restart it.',
+      'Leave that out to continue it, or begin afresh with the restart option.',
   );
 }
 
