@@ -7,7 +7,7 @@ import { mountDoctor } from './doctor/doctor.js';
 import { EXIT_CODE } from './exit-code.js';
 import { mountGate } from './gate.js';
 import { closingHelp, FIRST_STEPS, PURPOSE } from './help.js';
-import { mountInit } from './init/init.js';
+import { mountInit } from './init/command.js';
 import { mountHalts } from './operate/halt.js';
 import { mountLog } from './operate/log.js';
 import { mountRepair } from './operate/repair.js';

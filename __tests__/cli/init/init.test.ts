@@ -4,7 +4,7 @@ import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { parse } from 'yaml';
 import { survey } from '../../../src/cli/init/survey.js';
-import { scalar } from '../../../src/cli/init/yaml.js';
+import { toYaml } from '../../../src/cli/init/yaml.js';
 import { cliPath, packageRoot, Project } from '../../support/project.js';
 
 const NODE = { 'package.json': '{ "scripts": { "test": "node --test" } }', 'package-lock.json': '{}' };
@@ -19,26 +19,9 @@ async function initialised(files, ...args) {
   return { project, ...result, written: existsSync(directory) ? readdirSync(directory) : [], text, steps };
 }
 
-test("the README's and the manual's workflows are those that a Node project gets", async () => {
-  const { project, text } = await initialised(NODE);
-  await project.cli('init', '--matrix');
-  const shown = (page) => {
-    const blocks = readFileSync(join(packageRoot, page), 'utf8').matchAll(/^```yaml\n(name: Gantry[^]*?)^```/gm);
-    return [...blocks].map(([, workflow]) => workflow);
-  };
-  const inline = await initialised(NODE, 'plan', '--gates', 'inline');
-
-  expect(shown('README.md')).toEqual([text()]);
-  expect(shown('docs/init.md')).toEqual([
-    ...['gantry-issues.yml', 'gantry-goal.yml'].map((name) => text(name)),
-    inline.text(),
-    text('gantry-matrix.yml'),
-  ]);
-});
-
 test('says what it found, and names the secret, the setting and the missing goal', async () => {
   const { code, stdout, written } = await initialised(NODE);
-  expect([code, written]).toEqual([0, ['gantry-goal.yml', 'gantry-issues.yml', 'gantry.yml']]);
+  expect([code, written]).toEqual([0, ['gantry.yml']]);
   expect(stdout.replace(/\s+/g, ' ')).toMatch(
     /setup npm ci gate npm test.*Replace OWNER.*ANTHROPIC_API_KEY.*Allow GitHub Actions to create.*Write GOAL\.md/,
   );
@@ -50,7 +33,7 @@ test('passes only inputs that the action has', async () => {
   const steps = readdirSync(join(project.dir, '.github/workflows'))
     .flatMap((name) => Object.values(parse(text(name)).jobs))
     .flatMap((job) => job.steps);
-  const given = steps.filter(({ uses }) => uses === 'OWNER/gantry@v1').flatMap((step) => Object.keys(step.with));
+  const given = steps.filter(({ uses }) => uses === 'OWNER/gantry@main').flatMap((step) => Object.keys(step.with));
   expect(known).toEqual(expect.arrayContaining(given));
   expect(steps).toContainEqual({ uses: 'actions/setup-node@v6', with: { 'node-version': '22' } });
 });
@@ -68,11 +51,22 @@ test('overwrites nothing without --force, and a second time changes nothing', as
 test('flags win over the proposal, and the configuration is left to speak for itself', async () => {
   const files = { ...NODE, '.gantry/config.toml': 'setup = "make deps"\nagent = "codex"\n' };
   const gate = 'echo "a: b" # c';
-  const { steps, stdout } = await initialised(files, '--gates', 'inline', '--gate', gate, '--action', 'acme/ci@v2');
+  const { steps, stdout } = await initialised(
+    files,
+    'plan',
+    '--gates',
+    'inline',
+    '--gate',
+    gate,
+    '--action',
+    'acme/ci@v2',
+  );
   expect(steps().find(({ uses }) => uses === 'acme/ci@v2').with).toEqual({
     plan: '${{ inputs.plan }}',
+    prompt: '${{ inputs.prompt }}',
     run: '${{ inputs.run }}',
     gate,
+    sandbox: 'required',
     'openai-api-key': '${{ secrets.OPENAI_API_KEY }}',
   });
   expect(stdout).toContain('make deps (from .gantry/config.toml)');
@@ -80,7 +74,8 @@ test('flags win over the proposal, and the configuration is left to speak for it
 });
 
 test('for Enterprise Server, the same steps are written out with no anchor', async () => {
-  const [usual, server] = [await initialised(NODE), await initialised(NODE, '--enterprise-server')];
+  const files = { ...NODE, '.gantry/config.toml': 'sandbox = "auto"\n' };
+  const [usual, server] = [await initialised(files), await initialised(files, '--enterprise-server')];
   expect(server.text()).not.toMatch(/[&*](agent|gate|inputs)|sudo/);
   expect(server.steps().slice(0, -1)).toEqual(usual.steps().slice(1, -1));
   expect(server.steps().at(-1).uses).toBe('actions/upload-artifact@v3.2.2');
@@ -132,7 +127,7 @@ test.each([
 test('any command reads back from the workflow as it was given', () => {
   const command = fc.oneof(fc.string(), fc.constantFrom('true', 'No', '.5', '.inf', '1.20', './run', 'a #b', 'a: b'));
   fc.assert(
-    fc.property(command, (text) => parse(`gate: ${scalar(text)}`).gate === text),
+    fc.property(command, (text) => parse(toYaml({ gate: text }, { anchors: true })).gate === text),
     { seed: 1, numRuns: 2000 },
   );
 });

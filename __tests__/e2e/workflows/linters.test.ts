@@ -20,7 +20,7 @@ test.each([
     await project.cli('init', 'plan', 'issues', 'goal', '--matrix', ...args);
 
     const actionlint = await project.spawn(tools.actionlint, ['-verbose']).done;
-    expect(actionlint).toMatchObject({ code: 0, text: expect.stringContaining('0 errors in 4 files') });
+    expect(actionlint).toMatchObject({ code: 0, text: expect.stringContaining('0 errors in 2 files') });
     const zizmor = await project.spawn(tools.zizmor, ['--offline', '.']).done;
     expect(zizmor).toMatchObject({ code: 0, text: expect.stringContaining('No findings') });
   },

@@ -52,7 +52,7 @@ test('a gate step holds a secret that no agent sees, a red gate is repaired, and
     files: { 'test.sh': 'echo "using $DATABASE_PASSWORD"; [ -n "$DATABASE_PASSWORD" ] && [ ! -e broken ]\n' },
     edit: (workflow) =>
       workflow.replace(
-        /( +)run: gantry gate\n/,
+        /( +)run: exec gantry gate\n/,
         "$&$1env: { DATABASE_PASSWORD: '${{ secrets.DATABASE_PASSWORD }}' }\n",
       ),
   });

@@ -98,7 +98,7 @@ export class Runner {
       ...['--platform', 'ubuntu-latest=-self-hosted', '--container-daemon-socket', '-', '--action-offline-mode'],
       ...['--no-cache-server', '--cache-server-addr', '127.0.0.1', '--artifact-server-addr', '127.0.0.1'],
       ...each('--local-repository', {
-        'OWNER/gantry@v1': this.action,
+        'OWNER/gantry@main': this.action,
         'actions/upload-artifact@v7': join(project.root, 'upload-artifact'),
       }),
       ...each('--secret', this.secrets),

@@ -2,7 +2,11 @@ import { variableOfInput } from '../../agent/environment.js';
 import { CLIS } from '../../agent/known.js';
 import type { AgentName } from '../../options/values.js';
 
-/** All that the generated workflows depend on. */
+export const TRIGGER_KINDS = ['plan', 'issues', 'goal'] as const;
+
+export type TriggerKind = (typeof TRIGGER_KINDS)[number];
+
+/** How the user wants the workflows written. */
 export interface Choices {
   /** As `uses:` takes it. */
   readonly action: string;
@@ -12,14 +16,11 @@ export interface Choices {
   readonly pairs: number;
   readonly enterpriseServer: boolean;
   readonly goal: string;
-  readonly setup?: string;
-  readonly gate?: string;
-  readonly tool?: string;
-  readonly node?: string;
 }
 
 export const DEFAULT_CHOICES = {
-  action: 'OWNER/gantry@v1',
+  // A fork has this branch, and has no tag until it publishes a release.
+  action: 'OWNER/gantry@main',
   agent: 'claude',
   gates: 'steps',
   pairs: 6,

@@ -1,90 +1,91 @@
 import { type Choices, keyFor } from './choices.js';
-import { expression, type Lines, scalar } from './yaml.js';
+import type { Project } from './project.js';
+import { Commented, expression, Shared } from './yaml.js';
 
-/** A whole job's steps. `inputs` say what to run, and `part` tells its artifact from those of other jobs. */
-export function jobSteps(choices: Choices, inputs: Lines, part = 'gantry'): Lines {
-  const allInputs = [...inputs, ...projectInputs(choices)];
-  return [
-    ...preparation(choices),
-    ...(choices.gates === 'steps' ? gatesAsSteps(choices, allInputs) : oneStep(choices, allInputs)),
-    ...upload(choices, part),
-  ];
+export type Inputs = Readonly<Record<string, unknown>>;
+
+// A failed update does not matter if the installation then succeeds. Ubuntu lets a program create the namespaces that
+// bubblewrap needs only if AppArmor has a profile for it.
+export const SANDBOX_STEP = {
+  name: 'Set up the sandbox',
+  run: `sudo apt-get update -qq || true
+sudo apt-get install -qq bubblewrap
+sudo sysctl -ew kernel.apparmor_restrict_unprivileged_userns=0
+`,
+};
+
+/** A whole job's steps. `request` says what to run, and `part` tells its artifact from those of other jobs. */
+export function jobSteps(choices: Choices, project: Project, request: Inputs, part = 'gantry'): unknown[] {
+  const inputs = { ...request, ...projectInputs(choices, project) };
+  const work =
+    choices.gates === 'steps' ? gatesAsSteps(choices, inputs) : [{ id: 'gantry', uses: choices.action, with: inputs }];
+  return [...preparation(choices, project), ...work, upload(choices, part)];
 }
 
-function projectInputs({ setup, gate, gates, agent }: Choices): Lines {
+function projectInputs({ gates, agent }: Choices, { inputs }: Project): Inputs {
   const { input, secret } = keyFor(agent);
-  return [
-    setup && `setup: ${scalar(setup)}`,
-    gate && `gate: ${scalar(gate)}`,
-    gates === 'steps' && 'gates: steps',
-    agent === 'opencode' && 'agent: opencode',
-    `${input}: ${expression(`secrets.${secret}`)}`,
-  ];
+  const shared = (name: 'setup' | 'gate'): unknown => inputs[name] && new Shared(`${name}-command`, inputs[name]);
+  return {
+    ...inputs,
+    setup: shared('setup'),
+    gate: shared('gate'),
+    gates: gates === 'steps' ? gates : undefined,
+    agent: agent === 'opencode' ? agent : undefined,
+    [input]: expression(`secrets.${secret}`),
+  };
 }
 
-function preparation({ enterpriseServer, node, tool }: Choices): Lines {
-  // Ubuntu 24.04 lets no program create user namespaces unless AppArmor has a profile for it.
-  const sandbox = [
-    '- name: Set up the sandbox',
-    [
-      'run: |',
-      [
-        'sudo apt-get update -qq && sudo apt-get install -qq bubblewrap',
-        'sudo sysctl -ew kernel.apparmor_restrict_unprivileged_userns=0',
-      ],
-    ],
-  ];
-  return [
+function preparation({ enterpriseServer }: Choices, { checkout, steps }: Project): unknown[] {
+  // A review's job would otherwise get the pull request's own files. Other events have no pull request.
+  const base = { ref: expression('github.event.pull_request.base.ref'), 'persist-credentials': false };
+  const all = [
     // A self-hosted runner outlives the job, so what is installed and allowed there is its owner's choice.
-    ...(enterpriseServer ? [] : sandbox),
-    ...(node ? ['- uses: actions/setup-node@v6', ['with:', [`node-version: ${scalar(node)}`]]] : []),
-    tool && `- run: ${scalar(tool)}`,
+    ...(enterpriseServer ? [] : [SANDBOX_STEP]),
+    ...(checkout ? [{ uses: 'actions/checkout@v7', with: { ...base, ...checkout } }] : []),
+    ...steps.map(({ step, source }, index) =>
+      source === undefined || source === steps[index - 1]?.source ? step : new Commented(`From ${source}`, step),
+    ),
   ];
+  return all.map((step, index) => new Shared(`prepare-${index + 1}`, step));
 }
 
-function oneStep({ action }: Choices, inputs: Lines): Lines {
-  return ['- id: gantry', [`uses: ${action}`, 'with:', inputs]];
-}
-
-function gatesAsSteps({ action, pairs, enterpriseServer }: Choices, inputs: Lines): Lines {
-  const agentName = `name: ${expression("env.GANTRY_AFTER_GATE || 'Gantry'")}`;
-  const agent = [agentName, "if: env.GANTRY_NEXT != 'none'", `uses: ${action}`];
-  const gate = [
-    `name: ${expression("env.GANTRY_GATE || 'Gate'")}`,
-    "if: env.GANTRY_NEXT == 'gate'",
-    'run: gantry gate',
-    'continue-on-error: true',
-  ];
-  const last = ['id: gantry', `if: ${expression('!cancelled()')}`, `uses: ${action}`];
-  const lastEnv = ['env:', ["GANTRY_LAST: 'true'"]];
-  const repeated = (count: number, pair: Lines): Lines => Array.from({ length: count }, () => pair).flat();
-
-  // Enterprise Server has no anchors.
-  const steps = enterpriseServer
-    ? repeated(pairs, [...item([...agent, 'with:', inputs]), ...item(gate)])
-    : [
-        ...item(['&agent', ...agent, 'with: &inputs', inputs]),
-        ...item(['&gate', ...gate]),
-        ...repeated(pairs - 1, ['- *agent', '- *gate']),
-      ];
+function gatesAsSteps({ action, pairs }: Choices, values: Inputs): unknown[] {
+  const inputs = new Shared('inputs', values);
+  const agent = new Shared('agent', {
+    name: expression("env.GANTRY_AFTER_GATE || 'Gantry'"),
+    if: "env.GANTRY_NEXT != 'none'",
+    uses: action,
+    with: inputs,
+  });
+  const gate = new Shared('gate', {
+    name: expression("env.GANTRY_GATE || 'Gate'"),
+    if: "env.GANTRY_NEXT == 'gate'",
+    // The runner signals only the step's first process.
+    run: 'exec gantry gate',
+    'continue-on-error': true,
+  });
+  const last = {
+    id: 'gantry',
+    // After a cancel it has a pause to push. After a failed preparation no step has set the variable.
+    if: 'always() && env.GANTRY_NEXT',
+    uses: action,
+    with: inputs,
+    env: { GANTRY_LAST: true, GANTRY_JOB_STATUS: expression('job.status') },
+  };
   return [
-    '# Agents work until a gate is due. When these pairs run out, a new job continues.',
-    ...steps,
-    ...item([...last, ...(enterpriseServer ? ['with:', inputs] : ['with: *inputs']), ...lastEnv]),
+    new Commented('Agents work until a gate is due. When these pairs run out, a new job continues.', agent),
+    gate,
+    ...Array.from({ length: pairs - 1 }, () => [agent, gate]).flat(),
+    last,
   ];
 }
 
-function upload({ enterpriseServer }: Choices, part: string): Lines {
+function upload({ enterpriseServer }: Choices, part: string): object {
   const directory = 'steps.gantry.outputs.artifacts-dir';
-  return item([
-    `if: always() && ${directory}`,
-    `uses: actions/upload-artifact@${enterpriseServer ? 'v3.2.2' : 'v7'}`,
-    'with:',
+  return {
+    if: `always() && ${directory}`,
+    uses: `actions/upload-artifact@${enterpriseServer ? 'v3.2.2' : 'v7'}`,
     // An artifact cannot be replaced, so a job that runs again needs another name.
-    [`name: ${part}-${expression('github.run_attempt')}`, `path: ${expression(directory)}`],
-  ]);
-}
-
-function item([first, ...rest]: Lines): Lines {
-  return [`- ${String(first)}`, rest];
+    with: { name: `${part}-${expression('github.run_attempt')}`, path: expression(directory) },
+  };
 }

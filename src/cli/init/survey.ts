@@ -68,7 +68,8 @@ function node(files: Files): Proposal | undefined {
 
 function nodePackageManager({ has }: Files, declared: string): Pick<Proposal, 'tool' | 'setup'> & { test: string } {
   const viaNpm = (name: string): string => `npm install --global ${name}`;
-  const corepack = `${viaNpm('corepack')} && corepack enable`;
+  // GitHub's runners have a global `yarn`, which corepack replaces only when forced.
+  const corepack = `${viaNpm('--force corepack')} && corepack enable`;
   if (has('pnpm-lock.yaml')) {
     return { tool: declared ? corepack : viaNpm('pnpm'), setup: 'pnpm install --frozen-lockfile', test: 'pnpm test' };
   }
