@@ -17,7 +17,7 @@ describe('an agent command', () => {
 
   test.each([
     ['echo crashed >&2; exit 2', {}, { kind: 'dead', reason: 'The agent command exited with code 2: crashed' }],
-    ['sleep 600', { timeoutMs: 50 }, { kind: 'dead', reason: 'The agent command timed out' }],
+    ['sleep 600', { timeoutMs: 50 }, { kind: 'dead', reason: 'The agent command timed out', timedOut: true }],
     [
       'echo back at 9; exit 75',
       {},

@@ -37,7 +37,7 @@ export interface SessionResult {
 export type SessionEnding =
   | { readonly kind: 'finished' }
   /** A non-zero exit, a reported error or a time-out. */
-  | { readonly kind: 'dead'; readonly reason: string }
+  | { readonly kind: 'dead'; readonly reason: string; readonly timedOut?: true }
   /** The key, credit, a rate limit or overload. `transient` when waiting a little may fix it. */
   | { readonly kind: 'provider-fault'; readonly reason: string; readonly transient: boolean }
   /** The conversation is gone, or this agent cannot continue one. Nothing was spent. */

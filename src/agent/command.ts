@@ -37,6 +37,7 @@ async function runCommand(command: string, request: SessionRequest): Promise<Ses
 
 function endingOf(exit: ChildEnding, lastLine: string): SessionEnding {
   if (exit.kind === 'interrupted') return exit;
+  if (exit.kind === 'timed-out') return { kind: 'dead', reason: 'The agent command timed out', timedOut: true };
   if (exit.kind !== 'exited') return { kind: 'dead', reason: `The agent command ${describeEnding(exit)}` };
   if (exit.code === 0) return { kind: 'finished' };
 

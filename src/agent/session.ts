@@ -58,6 +58,7 @@ function endingOf(cli: AgentCli, request: SessionRequest, transcript: Transcript
   if (fault) return fault;
 
   if (reported) return { kind: 'dead', reason: `${cli.name} reported an error: ${lastWords}` };
+  if (exit.kind === 'timed-out') return { kind: 'dead', reason: `${cli.name} timed out`, timedOut: true };
   const what = exitedCleanly ? 'exited without a result' : describeEnding(exit);
   const detail = exit.kind === 'exited' && lastWords !== '' ? `: ${lastWords}` : '';
   return { kind: 'dead', reason: `${cli.name} ${what}${detail}` };

@@ -18,3 +18,8 @@ export const GOAL_CHECK = 'bin/goal-check';
 export function stepFiles(directory: string, key: string): { prompt: string; log: string } {
   return { prompt: join(directory, STEPS, `${key}.prompt.md`), log: join(directory, STEPS, `${key}.log`) };
 }
+
+/** All that the sessions of a step printed. */
+export function transcriptFile(directory: string, key: string): string {
+  return join(directory, UNSHARED, 'transcripts', `${key}.jsonl`);
+}

@@ -8,12 +8,13 @@ import { bound } from '../../../prompt/bound.js';
 import { renderBriefing } from '../../../prompt/render.js';
 import { briefingFor } from '../../briefing/briefing.js';
 import { Lookup } from '../../files/lookup.js';
-import { stepFiles } from '../../store/layout.js';
+import { stepFiles, transcriptFile } from '../../store/layout.js';
 import { Attempt } from '../attempt.js';
 import { insistOnBudget } from '../budget.js';
 import type { Driver } from '../driver.js';
 import { Held, Interrupted } from '../interruption.js';
 import { collectOutputs } from '../outputs.js';
+import { withTranscript } from '../transcript-file.js';
 import { mechanicalMessage, summarizeReview } from './decorations.js';
 
 /** The agent CLIs have already waited out a short overload by themselves. */
@@ -97,7 +98,11 @@ async function runSession(
     conversation,
     timeoutMs: effect.timeoutMs ?? host.settings.sessionTimeoutMs,
     signal,
-    launch: children.launcher(worktree.directory, attempt.sealed),
+    launch: withTranscript(
+      children.launcher(worktree.directory, attempt.sealed),
+      transcriptFile(run.directory, effect.key),
+      { agent: agent.name, model },
+    ),
     onActivity: attempt.onLine,
   });
   return { attempt, result, notes };
