@@ -22,6 +22,10 @@ export async function committersSince(repository: Repository, from: string, to: 
   return lines(await repository.git(['log', '--first-parent', '--format=%ce', `${from}..${to}`, '--']));
 }
 
+export async function messageOfCommit(repository: Repository, commit: string): Promise<string> {
+  return `${(await repository.git(['log', '--max-count=1', '--format=%B', commit, '--'])).trimEnd()}\n`;
+}
+
 export async function createBundle(
   repository: Repository,
   file: string,

@@ -47,6 +47,8 @@ export class Delivery {
   /** Set when waiting will not get a push through. */
   #refusal: Pause | undefined;
   #branchRefused = false;
+  /** Someone else's branch gets this commit, and none before the run is green. */
+  #green: string | undefined;
   /** The next push takes down the requests to halt. */
   #withdrawing = false;
 
@@ -56,7 +58,9 @@ export class Delivery {
     private readonly options: DeliveryOptions = {},
   ) {
     this.#refs = runRefs(run.id);
-    this.branch = new RemoteBranch(remote, run.view.started.branch, options.held?.tip);
+    const { started, origin } = run.view;
+    const tip = options.held?.tip ?? (origin.foreign ? started.base : undefined);
+    this.branch = new RemoteBranch(remote, started.branch, tip, origin.foreign);
     this.#pushes = new ThrottledSender(options.intervalMs ?? PUSH_INTERVAL_MS, (push) =>
       this.#push(push).catch((error: unknown) => {
         this.#note(error);
@@ -78,7 +82,7 @@ export class Delivery {
     await persistently(async () => {
       const refs = await this.#list();
       const wasDelivered = refs.get(this.#refs.state) === found && refs.get(this.#refs.undelivered) !== head;
-      if (found && wasDelivered) this.branch.tip = head;
+      if (found && wasDelivered) this.branch.tip = head ?? this.branch.tip;
     });
 
     this.#withdrawing = this.options.byPerson === true;
@@ -112,6 +116,11 @@ export class Delivery {
   async incoming(): Promise<{ from: string; commit: string; required: boolean }[]> {
     const commit = await this.branch.beyond(this.run.state.tip).catch((error: unknown) => this.#note(error));
     return commit ? [{ from: this.branch.name, commit, required: true }] : [];
+  }
+
+  /** The run's head has passed all that judges it. */
+  markGreen(): void {
+    this.#green = this.run.view.head;
   }
 
   /** Pushes the run as it stands, now. Gives the reason when the server does not have all of it. */
@@ -165,7 +174,8 @@ export class Delivery {
     const { branch, remote } = this;
     const { head } = push;
     const isDue = head !== undefined && (head !== branch.tip || branch.disturbance !== undefined);
-    const toBranch = isDue && !this.#branchRefused && !branch.disturbance && !(await branch.beyond(head));
+    const isWelcome = !this.run.view.origin.foreign || head === this.#green;
+    const toBranch = isDue && isWelcome && !this.#branchRefused && !branch.disturbance && !(await branch.beyond(head));
     const seen = this.#listed;
     const refspecs = this.#refspecs(
       push.state,

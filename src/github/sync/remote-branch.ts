@@ -11,6 +11,8 @@ export class RemoteBranch {
     readonly name: string,
     /** Where the branch was last known to be. Without one, whatever is found there is accepted. */
     public tip: string | undefined,
+    /** It is someone else's, so what they took off it never comes back. */
+    private readonly foreign = false,
   ) {}
 
   get ref(): string {
@@ -38,9 +40,12 @@ export class RemoteBranch {
   }
 
   #disturb(what: string, remedy: string): void {
+    const next = this.foreign
+      ? 'This run cannot continue. Ask again with `/gantry revise`, which starts from the branch as it is then.'
+      : `Resuming ${remedy}. A restart begins again on a new branch.`;
     this.disturbance ??= {
       reason: 'delivery',
-      note: `The branch ${this.name} ${what}, and Gantry has left it so. Resuming ${remedy}. A restart begins again on a new branch.`,
+      note: `The branch ${this.name} ${what}, and Gantry has left it so. ${next}`,
     };
   }
 }

@@ -1,27 +1,47 @@
 import { persistently, RemoteError } from '../../git/remote-error.js';
 import type { Remote } from '../../git/remote.js';
+import type { Pause } from '../../ledger/events.js';
 import type { RunView } from '../../ledger/run-view.js';
 import { Refusal } from '../../pattern/refusal.js';
-import type { Host } from '../../run/execute/host.js';
+import type { Host, Incoming } from '../../run/execute/host.js';
 import { openRun, type StoredRun } from '../../run/lifecycle/open.js';
 import type { HaltRequest } from '../../run/lifecycle/operator.js';
 import type { Run } from '../../run/run.js';
 import type { RunStorage } from '../../run/store/storage.js';
 import { Delivery } from './delivery.js';
+import { asOneCommit } from './green-only.js';
 import { fetchWork } from './remote-run.js';
 import { runRefs } from './run-refs.js';
 
 export type SyncHooks = Required<Pick<Host, 'atBoundary' | 'incoming' | 'deepen' | 'homeTip' | 'land'>>;
 
 /** How the driver keeps a claimed run in step with the server, in a job or on a person's machine. */
-export function syncHooks({ view }: Run, remote: Remote, delivery: Delivery): SyncHooks {
+export function syncHooks(run: Run, remote: Remote, delivery: Delivery): SyncHooks {
+  const { view } = run;
+  const { foreign, mergesBase } = view.origin;
+  let rewritten: Incoming | undefined;
+
+  /** A run is complete only once its branch has all of it. What a person pushes meanwhile is merged in first. */
+  async function deliver(green: boolean): Promise<Pause | 'abort' | undefined> {
+    if (foreign && green) {
+      const halt = (await delivery.flush()) ?? delivery.halt();
+      if (halt || (await delivery.incoming()).length > 0) return halt;
+      rewritten = await asOneCommit(run, delivery.branch.tip ?? view.started.base);
+      if (rewritten) return undefined;
+      delivery.markGreen();
+    }
+    return (await delivery.flush()) ?? delivery.halt();
+  }
+
   return {
-    // A run is complete only once its branch has all of it. What a person pushes meanwhile is merged in first.
-    atBoundary: async ({ type }) =>
-      type === 'complete' ? ((await delivery.flush()) ?? delivery.halt()) : delivery.atBoundary(),
-    incoming: () => delivery.incoming(),
+    atBoundary: (effect) => (effect.type === 'complete' ? deliver(effect.green) : delivery.atBoundary()),
+    incoming() {
+      const due = rewritten;
+      rewritten = undefined;
+      return due ? Promise.resolve([due]) : delivery.incoming();
+    },
     deepen: (ours, theirs) => persistently(() => remote.connect(ours, theirs)),
-    homeTip: () => fetchHome(remote, view),
+    homeTip: () => (foreign && !mergesBase ? Promise.resolve(undefined) : fetchHome(remote, view)),
     land: () => Promise.resolve(`The work is on ${view.started.branch}.`),
   };
 }

@@ -48,4 +48,6 @@ export interface Incoming {
   readonly commit: string;
   /** A conflict with it pauses the run. Otherwise it is left for the finish. */
   readonly required: boolean;
+  /** It has the run's own tree with another history, and takes the place of the run's commits. */
+  readonly replaces?: boolean;
 }

@@ -37,14 +37,14 @@ export class ExternalCommits {
     ];
   }
 
-  async #integrate({ from, commit: theirs, required }: Incoming): Promise<void> {
+  async #integrate({ from, commit: theirs, required, replaces }: Incoming): Promise<void> {
     const { run, host } = this.driver;
     const { repository } = run.storage;
     const before = run.view.head;
     if (theirs === before || theirs === run.view.started.base) return;
     await host.deepen?.(before, theirs);
     if (await repository.isAncestor(theirs, before)) return;
-    if (await repository.isAncestor(before, theirs))
+    if (replaces || (await repository.isAncestor(before, theirs)))
       return run.append({ type: 'integrated', from, before, commit: theirs });
 
     const { tree, conflicts } = await mergeTrees(repository, before, theirs);
