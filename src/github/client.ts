@@ -11,6 +11,8 @@ export interface GitHub {
   readonly repo: { readonly owner: string; readonly repo: string };
   /** The repository's address on the web. */
   readonly url: string;
+  /** Gets a file outside the API. Only the server itself is shown the token, and a redirect elsewhere drops it. */
+  download(url: URL): Promise<Response>;
 }
 
 export interface Address {
@@ -76,7 +78,11 @@ export function connect(address: Address, credentials: TokenSource, send: typeof
   });
 
   const { serverUrl, owner, repo } = address;
-  return { octokit, repo: { owner, repo }, url: `${serverUrl}/${owner}/${repo}` };
+  const download = ({ origin, href }: URL): Promise<Response> =>
+    origin === new URL(serverUrl).origin
+      ? authorized(href, {})
+      : send(href, { signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
+  return { octokit, repo: { owner, repo }, url: `${serverUrl}/${owner}/${repo}`, download };
 }
 
 /** The HTTP status behind a failed request. A request that got no reply counts as 500. */

@@ -12,6 +12,8 @@ export interface RunOrigin {
   /** The pattern as it was asked for, which may be a file. */
   readonly selector?: string;
   readonly issue?: number;
+  /** How many of the issue's comments were by strangers, and so were given to no agent. */
+  readonly commentsLeftOut?: number;
   /** The run on whose branch and pull request this one works. */
   readonly revises?: string;
   /** For a revision: its pull request, and why it began. The first release recorded neither. */

@@ -25,6 +25,17 @@ export interface PlanRequest {
   readonly origin: RunOrigin;
   readonly base?: string;
   readonly restart: boolean;
+  /** Another id under which this request may have a run already. */
+  readonly alias?: (draft: RunDraft) => string;
+  /** Called only when a new run starts, with its id. */
+  readonly supplement?: (id: string) => Promise<Supplement>;
+}
+
+/** What agents are given with the plan, though it is no part of the run's id. */
+export interface Supplement {
+  readonly text?: string;
+  readonly attachments: Readonly<Record<string, Uint8Array>>;
+  readonly commentsLeftOut?: number;
 }
 
 export async function runPlan(job: Job, request: PlanRequest): Promise<StepResult> {
@@ -32,7 +43,9 @@ export async function runPlan(job: Job, request: PlanRequest): Promise<StepResul
   const draft = await draftInJob(job, request);
   const origin = { ...request.origin, selector: draft.selector };
 
-  const latestId = await latestRemoteGeneration(job.remote, draft.id);
+  let latestId: string | undefined;
+  for (const id of new Set([draft.id, request.alias?.(draft) ?? draft.id]))
+    latestId ??= await latestRemoteGeneration(job.remote, id);
   const stored = latestId === undefined ? undefined : await fetchRun(job.storage, job.remote, latestId);
   const restart = request.restart && !(stored && beganHere(job, stored));
   const latest = stored && (await withHolder(job, stored));
@@ -49,9 +62,11 @@ export async function runPlan(job: Job, request: PlanRequest): Promise<StepResul
   }
 
   const decision = decidePlan(draft, latest, { restart });
-  return decision.kind === 'start'
-    ? startRun(job, draft, { id: decision.id, home, origin })
-    : carryOut(job, decision, { home, byPerson: true });
+  if (decision.kind !== 'start') return carryOut(job, decision, { home, byPerson: true });
+
+  const { text = '', attachments, commentsLeftOut } = (await request.supplement?.(decision.id)) ?? {};
+  const source = draft.source && { ...draft.source, text: draft.source.text + text, attachments };
+  return startRun(job, { ...draft, source }, { id: decision.id, home, origin: { ...origin, commentsLeftOut } });
 }
 
 export function draftInJob(

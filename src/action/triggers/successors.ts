@@ -9,7 +9,8 @@ import { revisionName } from '../../github/trigger/thread.js';
 import { Refusal } from '../../pattern/refusal.js';
 import { decideRepeat } from '../../run/lifecycle/decide.js';
 import type { StoredRun } from '../../run/lifecycle/open.js';
-import { nextGeneration } from '../../run/store/identity.js';
+import { readAttachments } from '../../run/store/frozen.js';
+import { nextGeneration, parseRunId } from '../../run/store/identity.js';
 import { PROJECT_GATE } from '../../run/store/layout.js';
 import { enterHome } from '../job/home.js';
 import type { Job } from '../job/job.js';
@@ -17,8 +18,8 @@ import { carryOut, startRun } from '../job/runs.js';
 import { beganHere, draftInJob, runPlan, scriptOf } from './plan.js';
 
 /** `/gantry restart`: the plan as it now stands on the base branch, or the issue as it stood when it was labelled. */
-export function restart(job: Job, { view, directory }: StoredRun): Promise<StepResult> {
-  const { trigger = 'dispatch', issue, selector = view.started.pattern, revises } = view.origin;
+export function restart(job: Job, { id, view, directory }: StoredRun): Promise<StepResult> {
+  const { trigger = 'dispatch', issue, commentsLeftOut, selector = view.started.pattern, revises } = view.origin;
   if (revises) throw new Refusal('A revision has no branch of its own to restart. Use `/gantry revise [note]` again.');
 
   const { source, home } = view.started;
@@ -27,10 +28,13 @@ export function restart(job: Job, { view, directory }: StoredRun): Promise<StepR
   return runPlan(job, {
     selector,
     source: path === undefined ? undefined : { path, text },
-    parameters,
+    parameters: { ...parameters, ...job.inputs.parameters },
     origin: { trigger, issue },
     base: home,
     restart: true,
+    // An issue's frozen text has its comments too, and so does not give the run's id.
+    alias: issue ? () => parseRunId(id)!.first : undefined,
+    supplement: () => Promise.resolve({ attachments: readAttachments(directory), commentsLeftOut }),
   });
 }
 

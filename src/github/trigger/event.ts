@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { type Command, parseCommand } from './command.js';
+import { type Issue, issueSchema } from './issue.js';
 import { visibleText } from './visible-text.js';
 
 /** What an event asks of Gantry. Whether its sender may ask is not known yet. */
@@ -13,9 +14,7 @@ export type Trigger =
 export interface Labelled {
   readonly kind: 'label';
   readonly sender: string;
-  readonly issue: number;
-  readonly title: string;
-  readonly body: string;
+  readonly issue: Issue;
   readonly pattern?: string;
 }
 
@@ -37,7 +36,7 @@ const labelEvent = z.object({
   action: z.literal('labeled'),
   label: z.object({ name: z.string() }),
   sender: user,
-  issue: z.object({ number: z.number(), title: z.string(), body: z.string().nullish(), state: z.string().optional() }),
+  issue: issueSchema,
 });
 
 const commentEvent = z.object({
@@ -69,9 +68,7 @@ function labelled(payload: unknown, label: string): Trigger {
   return {
     kind: 'label',
     sender: event.sender.login,
-    issue: event.issue.number,
-    title: visibleText(event.issue.title),
-    body: visibleText(event.issue.body ?? ''),
+    issue: event.issue,
     pattern: name.slice(ours.length + 1).trim() || undefined,
   };
 }

@@ -8,7 +8,7 @@ import { type Driver, headOf } from '../execute/driver.js';
 import type { Lookup } from '../files/lookup.js';
 import { weakeningsIn } from '../integrity/weakenings.js';
 import type { Run } from '../run.js';
-import { findFrozenPlan } from '../store/frozen.js';
+import { findAttachments, findFrozenPlan } from '../store/frozen.js';
 import { stepFiles } from '../store/layout.js';
 import { historyOf } from './history.js';
 import { diffMaterial, fileMaterial, inputMaterial } from './materials.js';
@@ -45,7 +45,7 @@ export async function briefingFor(
       environment: environmentNotes(run, lookup),
       history: historyOf(run.view),
       operatorNotes: run.view.notes,
-      notices: [...interruptedAttempt(run, effect), ...notices],
+      notices: [...attachedImages(run), ...interruptedAttempt(run, effect), ...notices],
     },
     inputs: effect.inputs.map((input) => inputMaterial(input, lookup)),
     outputs: effect.outputs.map(({ name, path, isDirectory, values, required }) => {
@@ -68,6 +68,10 @@ function environmentNotes({ directory }: Run, lookup: Lookup): string[] {
   const nearest = lookup.runDirectories.map((each) => join(each, ENVIRONMENT)).find((file) => existsSync(file));
   const files = new Set([join(directory, ENVIRONMENT), nearest].filter((file) => file !== undefined));
   return [...files].filter((file) => existsSync(file)).map((file) => fileMaterial(file).text);
+}
+
+function attachedImages({ directory }: Run): string[] {
+  return findAttachments(directory).map((path) => `An image that came with the plan, for you to open: \`${path}\``);
 }
 
 function interruptedAttempt({ view, directory }: Run, { key }: AgentEffect): string[] {

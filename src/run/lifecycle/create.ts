@@ -6,7 +6,7 @@ import { LEDGER_FORMAT } from '../../ledger/format.js';
 import type { Origin } from '../../ledger/origin.js';
 import { Refusal } from '../../pattern/refusal.js';
 import { Run } from '../run.js';
-import { bundleFiles, frozenPlan } from '../store/frozen.js';
+import { ATTACHMENTS, bundleFiles, frozenPlan } from '../store/frozen.js';
 import { writeGivenScripts } from '../store/given-scripts.js';
 import { GOAL_CHECK, PROJECT_GATE, WORKING_PLAN } from '../store/layout.js';
 import { readLedgerText } from '../store/ledger-file.js';
@@ -93,6 +93,10 @@ function freezeSource({ redactor }: RunStorage, { source }: RunDraft, directory:
   const frozen = frozenPlan(name.replace(/^\.+/, '') || 'plan');
   writeText(join(directory, frozen), redactor.redact(text));
 
+  for (const [file, bytes] of Object.entries(source.attachments ?? {})) {
+    mkdirSync(join(directory, ATTACHMENTS), { recursive: true });
+    writeFileSync(join(directory, ATTACHMENTS, file), bytes);
+  }
   for (const file of source.directory?.files ?? []) {
     cpSync(join(source.directory!.path, file), join(directory, WORKING_PLAN, file), { dereference: true });
   }

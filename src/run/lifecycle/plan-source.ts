@@ -14,6 +14,8 @@ export interface PlanText {
   readonly title: string;
   /** Where the source is a directory: its path, and its files. `text` is then all of them, each under its name. */
   readonly directory?: { readonly path: string; readonly files: readonly string[] };
+  /** Images that came with the plan, by file name. */
+  readonly attachments?: Readonly<Record<string, Uint8Array>>;
 }
 
 /** `label` is the path as the user gave it. */

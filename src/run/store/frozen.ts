@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { join, posix } from 'node:path';
+import { basename, join, posix } from 'node:path';
 import type { Bundle } from '../../catalog/bundle.js';
 import { filesUnder } from '../../catalog/files.js';
 import { FROZEN } from './layout.js';
@@ -35,4 +35,15 @@ export function frozenPlan(name: string): string {
 export function findFrozenPlan(directory: string): string | undefined {
   const [name] = filesUnder(join(directory, FROZEN, 'plan'));
   return name && join(directory, frozenPlan(name));
+}
+
+/** Where the images that came with the plan are frozen. */
+export const ATTACHMENTS = posix.join(FROZEN, 'attachments');
+
+export function findAttachments(directory: string): string[] {
+  return filesUnder(join(directory, ATTACHMENTS)).map((name) => join(directory, ATTACHMENTS, name));
+}
+
+export function readAttachments(directory: string): Record<string, Uint8Array> {
+  return Object.fromEntries(findAttachments(directory).map((path) => [basename(path), readFileSync(path)]));
 }
