@@ -95,6 +95,10 @@ inputs:
     default: '10'
 
   # Reviews and CI
+  reviewers:
+    description: Who is asked to review once the pull request is green, as logins or `org/team`, separated by commas or lines.
+  pr-labels:
+    description: The labels that the pull request gets when it opens, separated by commas or lines.
   trusted-bots:
     description: Review bots whose comments agents get to read, such as `coderabbitai[bot]`. One a line, or with commas. They start nothing.
   max-ci-repairs:

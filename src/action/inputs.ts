@@ -30,6 +30,9 @@ export interface Inputs {
   readonly maxJobs: number;
   readonly pushIntervalMs: number;
 
+  /** For the pull request. A team is `org/team`. */
+  readonly reviewers: readonly string[];
+  readonly labels: readonly string[];
   /** Logins in lower case, each with its `[bot]`. */
   readonly trustedBots: readonly string[];
   readonly maxCiRepairs: number;
@@ -80,6 +83,8 @@ export function readInputs(env: Environment): Inputs {
     maxJobs: wholeNumber('max-jobs', given['max-jobs'] ?? '10', 1),
     pushIntervalMs: pushInterval ? parseDuration(pushInterval, 'GANTRY_PUSH_INTERVAL') : PUSH_INTERVAL_MS,
 
+    reviewers: given.reviewers?.match(/[^\s,@]+/g) ?? [],
+    labels: (given['pr-labels'] ?? '').split(/[,\n]/).flatMap((label) => label.trim() || []),
     trustedBots: botsOf(given['trusted-bots'] ?? ''),
     maxCiRepairs: wholeNumber('max-ci-repairs', given['max-ci-repairs'] ?? '2', 0),
     ciWorkflow: given['ci-workflow']?.replace(/^(\.\/)?\.github\/workflows\//, ''),

@@ -1,8 +1,15 @@
+import { records } from './command.js';
 import type { Repository } from './repository.js';
 
 /** A file of a commit, without its last line end. */
 export function readBlob(repository: Repository, commit: string, path: string): Promise<string> {
   return repository.git(['cat-file', 'blob', `${commit}:${path}`]);
+}
+
+/** The paths of the plain files directly in a folder of a commit. `folder` is empty, or ends in a slash. */
+export async function filesIn(repository: Repository, commit: string, folder: string): Promise<string[]> {
+  const entries = records(await repository.git(['ls-tree', '-z', '--full-tree', commit, '--', folder || '.']));
+  return entries.flatMap((entry) => /^100\d+ blob \w+\t([^]*)/.exec(entry)?.[1] ?? []);
 }
 
 export async function hasPath(repository: Repository, commit: string, path: string): Promise<boolean> {

@@ -35,6 +35,8 @@ export interface RunView {
   /** What had been spent when the budgets last began afresh. */
   spentBefore: Spend;
   about: About;
+  /** Of its pull request, by the cheap model. */
+  description?: string;
   /** By id, in the order in which they started. */
   readonly tasks: Map<string, TaskView>;
   /** The tasks that no other encloses. */

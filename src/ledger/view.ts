@@ -195,16 +195,20 @@ function halt(view: RunView, at: string, cause: { stop: Stop } | { pause: Pause 
   }
 }
 
-function decorate(view: RunView, { costUsd, summary, stopCard, about }: Decorated): void {
+function decorate(
+  view: RunView,
+  { costUsd, summary, stopCard, about, description }: Decorated & { description?: string },
+): void {
   spend(view, costUsd);
+  view.description = description ?? view.description;
   const step = summary && view.stepsByKey.get(summary.key);
   if (step) step.summary = summary.text;
   const last = view.halts.at(-1);
   if (last && stopCard) last.card = stopCard;
   if (about) {
     // A later pass names its own tasks, but the run keeps its first name.
-    const { title = about.title, description = about.description } = view.about;
-    view.about = { title, description, tasks: { ...view.about.tasks, ...about.tasks } };
+    const { title = about.title, description: blurb = about.description } = view.about;
+    view.about = { title, description: blurb, tasks: { ...view.about.tasks, ...about.tasks } };
   }
 }
 

@@ -15,6 +15,10 @@ const SUBJECT_CHARS = 72;
 const SUMMARY_CHARS = 300;
 const STOP_BODY_CHARS = 800;
 const COMMIT_BODY_CHARS = 2_000;
+const DESCRIPTION_BYTES = 6_000;
+const REPLY_CHARS = 500;
+
+export const DESCRIBE_PROMPT = 'describe';
 
 /** A commit is read by the project's people, who need no primer on Gantry's words. */
 export function commitPrompt(prompts: Prompts, { diff, task }: { diff: string; task?: string }): string {
@@ -35,6 +39,33 @@ export function stopCardPrompt(prompts: Prompts, { bundle }: { bundle: string })
 
 export function aboutPrompt(prompts: Prompts, { plan, inputs }: { plan: string; inputs: readonly Material[] }): string {
   return forReaders(prompts, ABOUT_PROMPT, { PLAN: plan, INPUTS: new Exhibits().showAll(inputs, MATERIAL_CHARS) });
+}
+
+export interface PullRequestMaterial {
+  readonly title: string;
+  readonly template?: string;
+  /** The description from before a revision. */
+  readonly earlier?: string;
+  readonly replies: readonly string[];
+  readonly diff: string;
+}
+
+export function descriptionPrompt(prompts: Prompts, material: PullRequestMaterial): string {
+  const { title, template = '', earlier = '', replies, diff } = material;
+  const share = Math.max(REPLY_CHARS, Math.floor(MATERIAL_CHARS / replies.length));
+  return forReaders(prompts, DESCRIBE_PROMPT, {
+    TITLE: quote(title),
+    TEMPLATE: quote(template),
+    EARLIER: quote(earlier),
+    REPLIES: quote(replies.map((reply) => bound(reply, share)).join('\n\n'), 2 * MATERIAL_CHARS),
+    DIFF: quote(diff, 2 * MATERIAL_CHARS),
+  });
+}
+
+/** One that is far too long has not followed its prompt, and the sessions' own words serve better. */
+export function parseDescription(reply: string): string | undefined {
+  const text = linesOf(unfenced(reply)).join('\n');
+  return text !== '' && Buffer.byteLength(text) <= DESCRIPTION_BYTES ? text : undefined;
 }
 
 /** A subject that is too long is prose about the diff, not a message, so the caller's own is better. */

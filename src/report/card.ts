@@ -1,6 +1,7 @@
 import type { Pause, PauseReason, Stop } from '../ledger/events.js';
 import { type Evidence, evidenceFor } from '../ledger/evidence.js';
 import { budgetedSpend } from '../ledger/queries.js';
+import { builderQuestion } from '../ledger/replies.js';
 import type { Halt, RunView } from '../ledger/run-view.js';
 
 /** Why a run is not continuing, for any medium. Every text may hold an agent's words, so a renderer escapes them all. */
@@ -24,8 +25,8 @@ export type NextCommand =
       readonly verb: 'resume';
       /** Budgets to raise, by option name. */
       readonly raise?: readonly { readonly option: 'max-sessions' | 'max-cost-usd'; readonly to: number }[];
-      /** A note for the agents is likely to help. */
-      readonly withNote?: boolean;
+      /** A note for the agents is likely to help, or is the answer that they wait for. */
+      readonly withNote?: true | 'answer';
     }
   | { readonly verb: 'approve'; readonly values: readonly string[] };
 
@@ -44,6 +45,18 @@ export function stopCard(view: RunView, halt: Halt): StopCard {
     };
   }
   const { stop, card } = halt;
+  const question = builderQuestion(view, halt);
+  if (question !== undefined) {
+    return {
+      status: 'stopped',
+      title: 'The builder has a question',
+      cause: question,
+      step: stop.step || undefined,
+      task: stop.task,
+      evidence,
+      next: { advice: 'Answer it, and the builder continues:', command: { verb: 'resume', withNote: 'answer' } },
+    };
+  }
   return {
     status: 'stopped',
     title: card?.title ?? stopTitle(stop),

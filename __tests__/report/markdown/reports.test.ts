@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
+import { parseDescription } from '../../../src/prompt/decorations.js';
 import { cardMarkdown } from '../../../src/report/markdown/card.js';
 import { isJudgement, runCheck, stepCheck } from '../../../src/report/markdown/checks.js';
 import { description, pullRequestTitle } from '../../../src/report/markdown/description.js';
@@ -38,6 +39,7 @@ function saturated(text, count = 1) {
       .add({ type: 'decorated', about: { tasks: { [id]: { title: text } } } })
       .add({ type: 'warned', warning: path });
     story.startTask(id, { upcoming: { names: [text], count: 9 } }).session(id, sha(1), {
+      excerpt: text,
       weakenings: [{ path, what: text }],
       leftOut: [{ path, why: text, patch: text }],
       planChange: { files: [{ path, change: 'removed' }] },
@@ -46,7 +48,9 @@ function saturated(text, count = 1) {
     story.gate(id, { outcome: 'failed', reason: text, excerpt: text, flaky: true }).review(id, text, 'retry');
     story.gate(undefined, { outcome: 'failed', reason: text, excerpt: text }).endTask(id, 'failed', text);
   }
-  return story.stop({ note: text }).add({ type: 'decorated', stopCard: { title: text, body: text } });
+  return story
+    .stop({ note: text })
+    .add({ type: 'decorated', stopCard: { title: text, body: text }, description: parseDescription(text) });
 }
 
 function bodiesOf(story, extras = {}) {
@@ -72,7 +76,7 @@ test('the pull request of a run under way', () => {
   story.begin('troubleshoot', 'agent', { task: '01-core/02-query', agent: 'claude', model: 'sonnet' });
   const { view } = story;
   expect(pullRequestTitle(view)).toBe('Search for notes');
-  expect(description(view, { diagram: 'flowchart TD\n  a --> b', startsCi: false })).toMatchSnapshot('body');
+  expect(description(view, { startsCi: false })).toMatchSnapshot('body');
   expect(progressComment(view, LINKS)).toMatchSnapshot('progress');
   expect(reviewComments(view)).toMatchSnapshot('reviews');
 });
@@ -82,7 +86,7 @@ test('a stop shows its evidence and ends in the command to type', () => {
   const outputs = { handover_document: { path: 'handover.md', text: 'The tests need a database.' } };
   story.begin('troubleshoot', 'agent', { task: '01-core/02-query' }).end({ outputs });
   story.stop({ step: 'troubleshoot', task: '01-core/02-query', note: 'The task was handed over.' });
-  expect(jobSummary(story.view, LINKS)).toMatchSnapshot();
+  expect(jobSummary(story.view, LINKS, { diagram: 'flowchart TD\n  a --> b' })).toMatchSnapshot();
   expect(card(story)).toMatch(/```text\n\/gantry resume\n```$/);
 });
 
@@ -156,9 +160,11 @@ test('reviews roll over, and a full comment never changes again', () => {
 test.each(['`', '<@🙂|', 'fix #1\n'])('everything fits when every text is 70 KB of %j', (piece) => {
   const text = piece.repeat(70_000 / piece.length);
   const story = saturated(text, 25);
-  const sizes = bodiesOf(story, { diagram: 'x'.repeat(8900), startsCi: false, goalCheck: text }).map((body) =>
-    Buffer.byteLength(body),
-  );
+  const sizes = bodiesOf(story, {
+    template: `## Summary\n\n- [ ] ${'x'.repeat(7900)}`,
+    startsCi: false,
+    goalCheck: text,
+  }).map((body) => Buffer.byteLength(body));
   expect(Math.max(...sizes)).toBeLessThan(65_000);
   expect(Buffer.byteLength(jobSummary(story.view, LINKS))).toBeLessThan(2 ** 20);
   expect([...pullRequestTitle(story.view)].length).toBeLessThanOrEqual(256);

@@ -19,6 +19,8 @@ export class Hub {
   pulls = [];
   comments = [];
   checks = [];
+  /** Newest first, as GitHub lists them. */
+  statuses = [];
   dispatches = [];
   reactions = [];
   reviews = [];

@@ -14,6 +14,11 @@ export const PULL_ROUTES = {
   'GET /pulls/:number/comments': {
     run: (hub, { number }) => ({ list: hub.reviewComments.filter(({ pull }) => pull === Number(number)) }),
   },
+  'POST /pulls/:number/requested_reviewers': { needs: ['pull-requests'], run: requestReview },
+  'POST /issues/:number/labels': {
+    needs: ['issues', 'pull-requests'],
+    run: (hub, { number, body }) => ok((hub.pull(number).labels = body.labels.map((name) => ({ name })))),
+  },
   'POST /graphql': { run: graphql },
 };
 
@@ -69,6 +74,15 @@ function edit(hub, { number, body }) {
   if (!pull) return NOT_FOUND;
   for (const field of ['title', 'body', 'state']) pull[field] = body[field] ?? pull[field];
   return ok(current(hub, pull));
+}
+
+function requestReview(hub, { number, body: { reviewers = [], team_reviewers: teams = [] } }) {
+  if (reviewers.some((login) => !hub.permissions[login])) {
+    return invalid('Reviews may only be requested from collaborators.');
+  }
+  const pull = hub.pull(number);
+  pull.asked = [...(pull.asked ?? []), ...reviewers, ...teams];
+  return created(pull);
 }
 
 /** An open pull request follows its branch. */

@@ -58,6 +58,18 @@ const ROUTES = {
     },
   },
   'GET /commits/*ref/check-runs': { needs: ['checks'], run: listChecks },
+  'POST /statuses/:sha': {
+    needs: ['statuses'],
+    run(hub, { sha, body }) {
+      if (body.description?.length > 140) return invalid('description is too long (maximum is 140 characters)');
+      hub.statuses.unshift({ sha, ...body });
+      return created(hub.statuses[0]);
+    },
+  },
+  'GET /commits/:sha/statuses': {
+    needs: ['statuses'],
+    run: (hub, { sha }) => ({ list: hub.statuses.filter((status) => status.sha === sha) }),
+  },
 
   'GET /actions/runs/:id': { needs: ['actions'], run: (hub, { id }) => ok(hub.workflowRuns.get(Number(id))) },
   'GET /actions/runs/:id/attempts/:attempt': {

@@ -3,7 +3,7 @@ import { createPublicKey, generateKeyPairSync, randomBytes, verify } from 'node:
 /** The token that every job is given. */
 export const TOKEN = 'ghs_standInJobToken0123456789abcdefghijk';
 
-const JOB_PERMISSIONS = ['actions', 'checks', 'contents', 'issues', 'pull-requests'];
+const JOB_PERMISSIONS = ['actions', 'checks', 'contents', 'issues', 'pull-requests', 'statuses'];
 
 /** Who may call: the jobs' token, the App with its key, and the installation tokens that the App mints. */
 export class Tokens {

@@ -81,6 +81,7 @@ export class JobRun {
       onOpened: () => this.#onOpened(),
       atBoundary: (effect) => this.#atBoundary(effect),
       incoming: () => this.#incoming(),
+      pullRequest: run.view.origin.foreign ? undefined : () => this.#reports.background(),
     });
   }
 

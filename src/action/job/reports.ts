@@ -14,6 +14,7 @@ import { inline } from '../../report/markdown/text.js';
 import type { StoredRun } from '../../run/lifecycle/open.js';
 import { GOAL_CHECK } from '../../run/store/layout.js';
 import { warn } from '../log.js';
+import { type Background, backgroundOf } from './background.js';
 import type { Job } from './job.js';
 import { resultOf } from './result.js';
 
@@ -23,6 +24,7 @@ type Subject = Pick<StoredRun, 'view' | 'directory' | 'programs'>;
 export class Reports {
   readonly #publisher: Publisher;
   #pushed: readonly string[] = [];
+  #background?: Background;
 
   constructor(
     private readonly job: Job,
@@ -31,7 +33,9 @@ export class Reports {
     this.#publisher = new Publisher({
       github: job.github,
       base: run.view.started.home ?? '',
-      diagram: mermaidDiagram(run.programs.main),
+      background: () => this.background(),
+      labels: job.inputs.labels,
+      reviewers: job.inputs.reviewers,
       goalCheck: () => this.#goalCheck(),
       startsCi: job.credentials.kind !== 'job',
       intervalMs: job.inputs.pushIntervalMs,
@@ -42,6 +46,10 @@ export class Reports {
 
   get pullRequest(): PullRequest | undefined {
     return this.#publisher.pullRequest;
+  }
+
+  async background(): Promise<Background> {
+    return (this.#background ??= await backgroundOf(this.job, this.run.view, this.pullRequest?.number));
   }
 
   update(): void {
@@ -63,7 +71,8 @@ export class Reports {
   }
 
   async summarise(): Promise<StepResult> {
-    const markdown = jobSummary(this.run.view, this.#publisher.links, { goalCheck: this.#goalCheck() });
+    const extras = { goalCheck: this.#goalCheck(), diagram: mermaidDiagram(this.run.programs.main) };
+    const markdown = jobSummary(this.run.view, this.#publisher.links, extras);
     await core.summary.addRaw(this.job.redactor.redact(markdown)).write();
     return resultOf(this.run.view, this.pullRequest);
   }

@@ -2,8 +2,10 @@ import type { StepResult } from '../../github/job/job-files.js';
 import type { PullRequest } from '../../github/publish/pull-request.js';
 import type { PauseReason } from '../../ledger/events.js';
 import { failedTasks } from '../../ledger/queries.js';
+import { changedNothing, whyNothingChanged } from '../../ledger/replies.js';
 import type { RunView } from '../../ledger/run-view.js';
 import { currentHalt } from '../../ledger/view.js';
+import { clampLine } from '../../prompt/bound.js';
 import { stopCard } from '../../report/card.js';
 import { counted } from '../../text/format.js';
 
@@ -29,7 +31,8 @@ export function resultOf(view: RunView, pull?: PullRequest): StepResult {
   const halt = currentHalt(view);
   if (!halt) {
     const failed = view.completed?.green ? '' : `, but ${counted(failedTasks(view).length, 'task')} failed`;
-    return { status: 'complete', message: `Run ${run} is complete${failed}.${see}`, outputs };
+    const idle = changedNothing(view) ? ` It changed nothing. ${clampLine(whyNothingChanged(view) ?? '', 500)}` : '';
+    return { status: 'complete', message: `Run ${run} is complete${failed}.${idle.trimEnd()}${see}`, outputs };
   }
 
   const { status, title, cause } = stopCard(view, halt);

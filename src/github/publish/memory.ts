@@ -11,6 +11,9 @@ export interface Memory {
     compare?: Links['compare'];
     /** How many steps had started at the last look. */
     lookedAt?: number;
+    /** Each is done once, so that what a person then takes back stays so. */
+    labelsDue?: boolean;
+    reviewsDue?: boolean;
   };
   readonly comments: {
     login?: string;

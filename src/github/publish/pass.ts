@@ -1,12 +1,16 @@
 import type { RunView } from '../../ledger/run-view.js';
+import type { Extras } from '../../report/markdown/description.js';
 import type { GitHub } from '../client.js';
 
 export interface Destination {
   readonly github: GitHub;
   /** The branch that the pull request is aimed at. */
   readonly base: string;
-  /** The pattern in Mermaid. */
-  readonly diagram?: string;
+  /** What the description is made from, beyond the run's own ledger. */
+  readonly background?: () => Promise<Pick<Extras, 'runs' | 'template'>>;
+  readonly labels?: readonly string[];
+  /** Logins, and teams as `org/team`. */
+  readonly reviewers?: readonly string[];
   /** The text of the goal's check, if an agent wrote it. */
   readonly goalCheck?: () => string | undefined;
   /** False for `GITHUB_TOKEN`, whose pushes start no workflow. */

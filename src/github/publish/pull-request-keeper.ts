@@ -2,9 +2,10 @@ import type { RunView } from '../../ledger/run-view.js';
 import { description, pullRequestTitle } from '../../report/markdown/description.js';
 import { section, withSection } from '../../report/markdown/marker.js';
 import { isDenied, says } from './failures.js';
+import { addLabels, requestReviews } from './labels-and-reviewers.js';
 import type { Memory } from './memory.js';
 import type { Destination, Pass } from './pass.js';
-import { editBody, findPullRequest, openPullRequest, setDraft } from './pull-request.js';
+import { editBody, findPullRequest, openPullRequest, type PullRequest, setDraft } from './pull-request.js';
 import { throttled } from './throttle.js';
 
 const ALLOW =
@@ -27,7 +28,9 @@ export class PullRequestKeeper {
   async findOrOpen(pass: Pass): Promise<void> {
     const { view, pushed, final } = pass;
     this.#justSeen = false;
-    if (!this.#known.current && !this.#known.compare && pushed.length > 0) return this.#open(view);
+    this.#known.reviewsDue ||= !view.completed;
+    const mayOpen = !this.#known.current && !this.#known.compare && !view.origin.foreign;
+    if (mayOpen && pushed.length > 0) return this.#open(view);
 
     await throttled('look', pass, this.#throttles, async () => {
       const mayHaveChanged = pushed.length > 0 && this.#known.lookedAt !== view.steps.length;
@@ -43,20 +46,44 @@ export class PullRequestKeeper {
 
   /** Only on the heels of a look, or what a person has written since would be lost. */
   async describe(view: RunView): Promise<void> {
-    const pull = this.#known.current;
-    if (pull?.state !== 'open' || !this.#justSeen) return;
-    const body = withSection(pull.body, view.started.run, this.#description(view));
+    const pull = this.#own(view);
+    if (!pull || !this.#justSeen) return;
+    const body = withSection(pull.body, view.origin.revises ?? view.started.run, await this.#description(view));
     if (body !== pull.body) this.#known.current = await editBody(this.#to.github, pull, body);
   }
 
   /** A person may mark the pull request ready early. Only a revision's commits make it a draft again. */
   async setReadiness({ view, pushed, final }: Pass): Promise<void> {
-    const pull = this.#known.current;
-    if (pull?.state !== 'open' || pushed.length === 0) return;
+    const pull = this.#own(view);
+    if (!pull || pushed.length === 0) return;
 
     const { green = false, commit } = view.completed ?? {};
     const changes = pull.draft ? final && green && commit === pushed.at(-1) : !green && 'revises' in view.origin;
-    if (changes) this.#known.current = await setDraft(this.#to.github, pull, !pull.draft);
+    if (!changes) return;
+    this.#known.current = await setDraft(this.#to.github, pull, !pull.draft);
+    this.#known.reviewsDue = true;
+  }
+
+  async label({ view }: Pass): Promise<void> {
+    const pull = this.#own(view);
+    if (!pull || !this.#known.labelsDue) return;
+    await addLabels(this.#to, pull.number);
+    this.#known.labelsDue = false;
+  }
+
+  /** Nobody is called to a pull request before it is green. To merge the base in gives them nothing new to read. */
+  async callReviewers({ view, pushed, final }: Pass): Promise<void> {
+    const pull = this.#own(view);
+    const isReady = final && view.completed?.green && view.completed.commit === pushed.at(-1);
+    if (!pull || !isReady || !this.#known.reviewsDue || view.origin.revision === 'update') return;
+    await requestReviews(this.#to, pull.number);
+    this.#known.reviewsDue = false;
+  }
+
+  /** The pull request, while it is open and Gantry's to change. */
+  #own({ origin }: RunView): PullRequest | undefined {
+    const pull = this.#known.current;
+    return pull?.state === 'open' && !origin.foreign ? pull : undefined;
   }
 
   async #look(view: RunView): Promise<void> {
@@ -71,11 +98,12 @@ export class PullRequestKeeper {
     const { run, branch } = view.started;
     try {
       await this.#look(view);
+      this.#known.labelsDue ||= !this.#known.current;
       this.#known.current ??= await openPullRequest(this.#to.github, {
         head: branch,
         base: this.#to.base,
         title: pullRequestTitle(view),
-        body: section(run, this.#description(view)),
+        body: section(run, await this.#description(view)),
       });
     } catch (error) {
       if (isDenied(error)) this.#offerComparison(view, says(error, /not permitted to/) ? ALLOW : GRANT);
@@ -90,8 +118,8 @@ export class PullRequestKeeper {
     onWarning(`Gantry may not open the pull request. ${remedy} To open it yourself: ${this.#known.compare.url}`);
   }
 
-  #description(view: RunView): string {
-    const { diagram, goalCheck, startsCi } = this.#to;
-    return description(view, { diagram, goalCheck: goalCheck?.(), startsCi });
+  async #description(view: RunView): Promise<string> {
+    const { background, goalCheck, startsCi } = this.#to;
+    return description(view, { ...(await background?.()), goalCheck: goalCheck?.(), startsCi });
   }
 }

@@ -11,6 +11,7 @@ import { isDenied, messageOf } from './failures.js';
 import type { Memory } from './memory.js';
 import type { Destination, Pass } from './pass.js';
 import { PullRequestKeeper } from './pull-request-keeper.js';
+import { postStatus } from './status.js';
 import { throttled } from './throttle.js';
 
 /** What the token may turn out to be denied, and what it would need. */
@@ -20,6 +21,10 @@ const NEEDS = {
   'comment on the issue': '`issues: write`',
   'create checks': '`checks: write`, which a personal access token cannot have',
   'mark the pull request ready': '`pull-requests: write` and `contents: write`',
+  'label the pull request': '`pull-requests: write`',
+  'request reviews': '`pull-requests: write`, and for a team an App or a token that can read the organisation',
+  // The status only repeats the check, and many workflows do not give `statuses: write`.
+  'post a commit status': undefined,
 } as const;
 
 type Part = readonly [act: keyof typeof NEEDS, work: () => Promise<void>];
@@ -49,19 +54,24 @@ export class Reconciler {
   /** One part's failure does not keep the others back. Gives the failures that are worth another try. */
   async reconcile(pass: Pass): Promise<unknown[]> {
     const failures: unknown[] = [];
-    const checks: Part = ['create checks', () => this.#postChecks(pass)];
+    const checks: Part[] = [
+      ['create checks', () => this.#postChecks(pass)],
+      ['post a commit status', () => this.#postStatus(pass)],
+    ];
     const parts = await this.#pullRequest.findOrOpen(pass).then(
       (): Part[] => [
         ['edit the pull request', () => this.#pullRequest.describe(pass.view)],
         ['comment on the pull request', () => this.#commentOnPullRequest(pass)],
         ['comment on the issue', () => this.#commentOnIssue(pass)],
-        checks,
+        ...checks,
+        ['label the pull request', () => this.#pullRequest.label(pass)],
         ['mark the pull request ready', () => this.#pullRequest.setReadiness(pass)],
+        ['request reviews', () => this.#pullRequest.callReviewers(pass)],
       ],
       (error: unknown) => {
         // Where a comment belongs depends on whether there is a pull request.
         failures.push(error);
-        return [checks];
+        return checks;
       },
     );
 
@@ -73,7 +83,8 @@ export class Reconciler {
 
   #giveUp(act: keyof typeof NEEDS, error: unknown): void {
     this.#memory.denied.add(act);
-    this.#to.onWarning(`Gantry may not ${act}: its token needs ${NEEDS[act]}. GitHub said: ${messageOf(error)}`);
+    const needs = NEEDS[act];
+    if (needs) this.#to.onWarning(`Gantry may not ${act}: its token needs ${needs}. GitHub said: ${messageOf(error)}`);
   }
 
   async #commentOnPullRequest(pass: Pass): Promise<void> {
@@ -88,7 +99,8 @@ export class Reconciler {
     await throttled('progress', pass, throttles, () => ensure('progress', progressComment(view, this.links(view))));
     await throttled('reviews', pass, throttles, async () => {
       const written: boolean[] = [];
-      for (const [index, page] of reviewComments(view).entries()) {
+      // A revision's one review is in its check and the description, and would only bury its answers.
+      for (const [index, page] of (view.origin.trigger === 'revise' ? [] : reviewComments(view)).entries()) {
         written.push(await ensure(`reviews-${index + 1}`, page));
       }
       return written.includes(true);
@@ -111,6 +123,11 @@ export class Reconciler {
     if (!card) return;
     const markdown = cardMarkdown(view, card.halt, this.links(view));
     await this.#comments.once(thread, { run: view.started.run, slot: card.slot }, markdown);
+  }
+
+  async #postStatus({ view, pushed, final }: Pass): Promise<void> {
+    const [ending] = final ? endingChecks(view, pushed, this.links(view)) : [];
+    if (ending) await postStatus(this.#to.github, ending, view.origin.jobUrl);
   }
 
   async #postChecks({ view, pushed, final, shouldYield }: Pass): Promise<void> {

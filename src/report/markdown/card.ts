@@ -53,7 +53,8 @@ function byComment(command: NextCommand, view: RunView, thread: string): Instruc
     return { how: `Comment on ${thread} with ${lines.length > 1 ? 'one of these' : 'this'}`, lines };
   }
   const budgets = budgetsToRaise(command.raise, view).map(({ option, to }) => ` ${option}=${to}`);
-  const note = command.withNote ? ', followed by any note for the agents' : '';
+  const words = command.withNote === 'answer' ? 'your answer' : 'any note for the agents';
+  const note = command.withNote ? `, followed by ${words}` : '';
   return { how: `Comment on ${thread} with this${note}`, lines: [`/gantry resume${budgets.join('')}`] };
 }
 

@@ -1,8 +1,10 @@
 import { haltForPerson, isGate, runTitle } from '../../ledger/queries.js';
 import type { RunView } from '../../ledger/run-view.js';
 import { counted, formatMoney, formatSpend } from '../../text/format.js';
+import { proofSentences } from '../proof.js';
 import { oneLine } from '../terminal/style.js';
-import { alert, type Block, blocks, bullets, details } from './blocks.js';
+import { account } from './account.js';
+import { alert, type Block, blocks, bullets, details, facts } from './blocks.js';
 import { calloutAlert, leftOutPatches } from './callouts.js';
 import { BODY_BYTES, byteLength, cutToFit } from './fit.js';
 import { statusLine } from './status.js';
@@ -10,8 +12,9 @@ import { gateCommand } from './steps.js';
 import { code, fenced, quote, unlinked, withoutDirectives } from './text.js';
 
 export interface Extras {
-  /** The pattern in Mermaid. */
-  readonly diagram?: string;
+  /** Every run on the pull request, oldest first. Without them, the one run is all. */
+  readonly runs?: readonly RunView[];
+  readonly template?: string;
   /** The text of the goal's check, if an agent wrote it, in this run or an earlier one. */
   readonly goalCheck?: string;
   /** False for `GITHUB_TOKEN`, whose pushes start no workflow. */
@@ -20,7 +23,7 @@ export interface Extras {
 
 const TITLE_BYTES = 200;
 const GATE_BYTES = 3000;
-const DIAGRAM_BYTES = 9000;
+const REPLIES_BYTES = { least: 2000, most: 24_000 };
 const GATES_SHOWN = 3;
 
 const CI_NOTE = `**Your own CI does not start by itself here,** because the work is pushed with \`GITHUB_TOKEN\`, so required checks will wait.
@@ -32,30 +35,61 @@ export function pullRequestTitle(view: RunView): string {
 }
 
 /** The pull request's body. What changes at every step is left to the progress comment, which saves requests. */
-export function description(view: RunView, { diagram, goalCheck, startsCi }: Extras): string {
-  const { started, origin } = view;
-  const above = blocks(
-    quote(purpose(view), 3000),
-    bullets([
-      `**Status:** ${statusLine(view)}`,
-      `**Gate:** ${gates(view)}`,
-      `**Spend:** ${spend(view)}`,
-      `**Run:** ${code(started.run, 300)}, by Gantry's ${code(started.pattern, 100)} pattern`,
-    ]),
-    calloutAlert(view),
-    leftOutPatches(view),
-  );
-  const below = blocks(
-    details('The gate, which an agent wrote', script(written(view, 'bin/gate'), GATE_BYTES)),
-    startsCi === false && alert('NOTE', CI_NOTE),
-    // Half a diagram would not draw.
-    details('The pattern', diagram && byteLength(diagram) < DIAGRAM_BYTES && fenced(diagram, Infinity, 'mermaid')),
-  );
-  // The goal's check has all the room that is left.
-  const body = cutToFit(goalCheck ?? '', BODY_BYTES, (check) => {
-    return withoutDirectives(blocks(above, goalCheckBlock(check, Infinity), below));
+export function description(view: RunView, { runs = [view], template, goalCheck, startsCi }: Extras): string {
+  const [first = view] = runs;
+  const whole = asOneRun(runs);
+  const checks = bullets([
+    `**Status:** ${statusLine(runs.at(-1) ?? view)}`,
+    `**Gate:** ${gates(whole)}`,
+    ...proofLines(runs),
+  ]);
+  const revisions = runs.length > 1 ? `, and ${counted(runs.length - 1, 'revision')}` : '';
+  const { run, pattern } = first.started;
+
+  const render = (repliesBytes: number, check: string): string => {
+    const body = blocks(
+      calloutAlert(whole),
+      account({ runs, template, checks, repliesBytes, purpose: quote(purpose(first), 3000) }),
+      leftOutPatches(whole),
+      goalCheckBlock(check, Infinity),
+      details('The gate, which an agent wrote', script(written(whole, 'bin/gate'), GATE_BYTES)),
+      startsCi === false && alert('NOTE', CI_NOTE),
+      facts(
+        `**Spend:** ${spend(whole)}`,
+        `Run ${code(run, 300)}, by Gantry's ${code(pattern, 100)} pattern${revisions}`,
+      ),
+    );
+    return withoutDirectives(body);
+  };
+  // The replies get the room that the goal's check leaves, and that is cut only when they have next to none.
+  const room = BODY_BYTES - byteLength(render(0, goalCheck ?? '')) - 1000;
+  const repliesBytes = Math.min(Math.max(room, REPLIES_BYTES.least), REPLIES_BYTES.most);
+  const body = cutToFit(goalCheck ?? '', BODY_BYTES, (check) => render(repliesBytes, check));
+  return blocks(first.origin.issue !== undefined && `Closes #${first.origin.issue}.`, body);
+}
+
+/** The last run, with what the earlier ones did and spent. A revision takes none of their warnings away. */
+function asOneRun(runs: readonly RunView[]): RunView {
+  const costs = runs.flatMap(({ spent }) => spent.costUsd ?? []);
+  return {
+    ...runs.at(-1)!,
+    steps: runs.flatMap(({ steps }) => steps),
+    warnings: [...new Set(runs.flatMap(({ warnings }) => warnings))],
+    ignoredFiles: runs.flatMap(({ ignoredFiles }) => ignoredFiles),
+    spent: {
+      sessions: runs.reduce((sum, { spent }) => sum + spent.sessions, 0),
+      costUsd: costs.length > 0 ? costs.reduce((sum, cost) => sum + cost) : undefined,
+    },
+  };
+}
+
+/** A revision's proof speaks of its own change alone, so the first run's stays beside it. */
+function proofLines(runs: readonly RunView[]): string[] {
+  const proved = runs.filter((view) => proofSentences(view).length > 0);
+  return [...new Set([proved[0], proved.at(-1)])].flatMap((view) => {
+    const of = runs.length === 1 ? '' : view?.origin.revises ? ', of the last revision' : ', before revisions';
+    return view ? `**Proof${of}:** ${proofSentences(view).join(' ')}` : [];
   });
-  return blocks(origin.issue !== undefined && `Closes #${origin.issue}.`, body);
 }
 
 /** Nobody should trust a goal on the word of a check that they have not read. */

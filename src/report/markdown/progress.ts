@@ -2,6 +2,7 @@ import { isHandover } from '../../ledger/queries.js';
 import type { RunView, StepView } from '../../ledger/run-view.js';
 import { currentHalt } from '../../ledger/view.js';
 import { formatSpend } from '../../text/format.js';
+import { proofSentences } from '../proof.js';
 import { type Block, blocks, bullets, details, facts, link } from './blocks.js';
 import { calloutAlert } from './callouts.js';
 import { BODY_BYTES, byteLength, leadingThatFit } from './fit.js';
@@ -15,7 +16,13 @@ const LIST_BYTES = 3000;
 
 /** The comment that is edited in place. It depends on the ledger alone, so two jobs write the same text. */
 export function progressComment(view: RunView, links: Links): string {
-  const top = blocks(`### ${statusLine(view)}`, totals(view, links), activity(view), calloutAlert(view));
+  const top = blocks(
+    `### ${statusLine(view)}`,
+    totals(view, links),
+    activity(view),
+    bullets(proofSentences(view)),
+    calloutAlert(view),
+  );
   return blocks(top, workDone(view, BODY_BYTES - byteLength(top)));
 }
 

@@ -25,7 +25,12 @@ export function code(text: string, maxBytes = LINE_BYTES): string {
 
 /** Foreign prose, set off so that it cannot pass for Gantry's own words. Lists, bold and code survive. */
 export function quote(text: string, maxBytes: number): string {
-  return cutToFit(printable(text).trim(), maxBytes, (kept) => (kept === '' ? '' : prefixed(prose(kept))));
+  return cutToFit(printable(text).trim(), maxBytes, (kept) => (kept === '' ? '' : prefixed(proseOf(kept))));
+}
+
+/** The same, where the text is itself what the reader came for. */
+export function prose(text: string, maxBytes: number): string {
+  return cutToFit(printable(text).trim(), maxBytes, proseOf);
 }
 
 /** Foreign text as it is, in a fence that it cannot close. */
@@ -54,11 +59,11 @@ export function prefixed(markdown: string): string {
   return markdown.replace(/^/gm, '> ').replace(/^> $/gm, '>');
 }
 
-function prose(text: string): string {
+function proseOf(text: string): string {
   const block = FENCED_BLOCK.exec(text);
   if (!block) return text.split('\n').map(proseLine).join('\n');
   const [before, after] = [text.slice(0, block.index), text.slice(block.index + block[0].length)];
-  return `${prose(before)}\n${fence(block[2] ?? '', 'text')}\n${prose(after)}`.trim();
+  return `${proseOf(before)}\n${fence(block[2] ?? '', 'text')}\n${proseOf(after)}`.trim();
 }
 
 function proseLine(line: string): string {

@@ -1,6 +1,7 @@
 import type { Effect } from '../../engine/effects.js';
 import type { Pause, RunSettings } from '../../ledger/events.js';
 import type { JobMetadata } from '../../ledger/origin.js';
+import type { RunView } from '../../ledger/run-view.js';
 import type { Environment } from '../../process/child.js';
 
 /** What a front end tells the driver, and what it wants a say in. */
@@ -39,6 +40,8 @@ export interface Host extends RunSettings {
   refuses?(path: string): string | undefined;
   /** Delivers a green run, and says where the work now is. After a pause it is asked again. */
   land(commit: string): Promise<string | Pause>;
+  /** Where the run has a pull request of Gantry's own: all of its runs, oldest first, and the repository's template. */
+  pullRequest?(): Promise<{ readonly runs: readonly RunView[]; readonly template?: string }>;
   /** Whether this process works on that thread. When only others are left, the run pauses with `matrix`. */
   threads?(thread: string): boolean;
 }

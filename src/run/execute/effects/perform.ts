@@ -9,6 +9,7 @@ import { type Driver, headOf, report } from '../driver.js';
 import { askHost, Held } from '../interruption.js';
 import { performCommand } from './command.js';
 import { explainStop, reword, writeAbout } from './decorations.js';
+import { describePullRequest } from './description.js';
 import { performGate } from './gate.js';
 import { deriveMerge } from './merge.js';
 import { restore, undoPlanChange } from './restore.js';
@@ -57,7 +58,8 @@ export async function perform(driver: Driver, effect: Effect, signal: AbortSigna
       run.append({ type: 'stopped', stop: effect.stop });
       return explainStop(driver, effect, signal);
     case 'complete':
-      return complete(driver, effect.green);
+      await complete(driver, effect.green);
+      return describePullRequest(driver, effect, signal);
   }
 }
 
