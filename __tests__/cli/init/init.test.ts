@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { parse } from 'yaml';
-import { survey } from '../../../src/cli/init/survey.js';
+import { examine } from '../../../src/cli/init/examine.js';
 import { toYaml } from '../../../src/cli/init/yaml.js';
 import { cliPath, packageRoot, Project } from '../../support/project.js';
 
@@ -117,11 +117,23 @@ test.each([
   ],
   [{ Makefile: 'all:\n\ncheck: all\n' }, undefined, 'make check'],
   [{}, undefined, undefined],
+  [{ ...NODE, 'go.mod': '' }, 'npm ci\ngo mod download', 'npm test\ngo test ./...'],
+  [
+    { 'services/api/go.mod': '', 'web/package.json': NODE['package.json'], 'examples/go.mod': '' },
+    '(cd services/api && go mod download)\n(cd web && npm install)',
+    '(cd services/api && go test ./...)\n(cd web && npm test)',
+  ],
+  [{ ...NODE, 'packages/a/package.json': NODE['package.json'], 'b/package.json': '{' }, 'npm ci', 'npm test'],
+  [
+    { 'package.json': '{}', 'pnpm-lock.yaml': '', 'pnpm-workspace.yaml': '', 'a/package.json': NODE['package.json'] },
+    'pnpm install --frozen-lockfile',
+    '(cd a && pnpm test)',
+  ],
 ])('proposes commands for %j', (files, setup, gate) => {
   const project = new Project();
   project.write(files);
-  const proposal = survey(project.dir);
-  expect([proposal?.setup, proposal?.gate]).toEqual([setup, gate]);
+  const { inputs } = examine(project.dir).project;
+  expect([inputs.setup, inputs.gate]).toEqual([setup, gate]);
 });
 
 test('any command reads back from the workflow as it was given', () => {

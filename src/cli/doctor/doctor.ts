@@ -15,11 +15,13 @@ import { counted, shortCommit } from '../../text/format.js';
 import { openCatalog } from '../catalog.js';
 import type { Context } from '../context.js';
 import { examples } from '../help.js';
+import { containerWarning } from '../init/containers.js';
 import { addRunOptions, readRunOptions, type RunOptions } from '../run/options.js';
 import { agentsInUse, startingPoint } from '../run/preflight.js';
 import { pausingOnSignals } from '../run/signals.js';
 import { Screen } from '../screen.js';
 import { type Finding, trySetupAndGate } from './trial.js';
+import type { WorkflowSettings } from './workflow.js';
 
 const SUBJECT_COLUMNS = 9;
 
@@ -29,7 +31,7 @@ export function mountDoctor(program: Command, context: Context): void {
     .summary('check that a run could start here')
     .description(
       'Looks at git, the agent and its key, then runs the setup and the gate on your last commit, in a scratch ' +
-        'worktree. It spends no session. Exits with 1 if something would keep a run from starting.',
+        'worktree. Without --gate it takes them from the workflow or the configuration. It spends no session. Exits with 1 if something would keep a run from starting.',
     )
     .addHelpText('after', examples({ 'gantry doctor --setup "npm ci" --gate "npm test"': '' }));
   addRunOptions(command, { hidden: true }).action(() => doctor(context, readRunOptions(command)));
@@ -61,7 +63,10 @@ async function* examine(context: Context, flags: Partial<Settings>, signal: Abor
   const root = storage?.repository.root ?? cwd;
   const config = yield* attempt('config', () => readConfig(root));
   if (config && existsSync(join(root, CONFIG_FILE))) yield ok('config', CONFIG_FILE);
-  const settings = layerSettings(DEFAULT_SETTINGS, config ?? {}, flags);
+  const workflow = flags.gate === undefined ? yield* examineWorkflow(root) : undefined;
+  // The workflow's sandbox is for GitHub's runners, and this machine may have none.
+  const { sandbox, ...commands } = workflow?.settings ?? {};
+  const settings = layerSettings(DEFAULT_SETTINGS, config ?? {}, commands, flags);
 
   const catalog = openCatalog(context, { repositoryRoot: root });
   const loaded = yield* attempt('pattern', () => catalog.bundle(catalog.defaultPattern(), cwd));
@@ -72,8 +77,31 @@ async function* examine(context: Context, flags: Partial<Settings>, signal: Abor
   if (confined?.sandbox) yield ok('sandbox', 'bubblewrap');
   else if (confined) yield { status: 'note', subject: 'sandbox', text: 'none: agents and gates have all your rights' };
 
-  if (storage && start && confined)
-    yield* trySetupAndGate(storage, { ...confined, base: start.base, settings, env, signal });
+  const asked = { ...settings, sandbox: flags.sandbox ?? sandbox ?? config?.sandbox };
+  const warning = storage && (await containerWarning(root, env, asked));
+  if (warning) yield { status: 'note', subject: 'docker', text: warning };
+
+  if (storage && start && confined) {
+    const conditions = { ...confined, base: start.base, settings, env: { ...env, ...workflow?.env }, signal };
+    yield* trySetupAndGate(storage, conditions);
+  }
+}
+
+async function* examineWorkflow(root: string): AsyncGenerator<Finding, WorkflowSettings | undefined> {
+  const { findWorkflow } = await import('./workflow.js');
+  const { found, unreadable = [] } = (yield* attempt('workflow', () => findWorkflow(root))) ?? {};
+  for (const text of unreadable) yield { status: 'note', subject: 'workflow', text };
+  if (!found) return undefined;
+
+  const { path, settings, services } = found;
+  const lines = [
+    path,
+    (settings.setup ?? settings.gate) &&
+      `Its commands are tried below. A run on this machine takes its own, from the flags or ${CONFIG_FILE}.`,
+    services.length > 0 && `Its services are not started here: ${services.join(', ')}. The gate may need them.`,
+  ];
+  yield ok('workflow', lines.filter(Boolean).join('\n'));
+  return found;
 }
 
 async function* examineAgents(settings: Settings, env: Environment): AsyncGenerator<Finding> {

@@ -6,11 +6,12 @@ import { checkoutRoot } from '../../git/user-checkout.js';
 import { Refusal } from '../../pattern/refusal.js';
 import type { Context } from '../context.js';
 import { Screen } from '../screen.js';
-import { adviceLines } from './advice.js';
+import { adviceLines, type WrittenFile } from './advice.js';
 import { type Choices, DEFAULT_CHOICES, TRIGGER_KINDS } from './choices.js';
-import type { Project } from './project.js';
-import { survey } from './survey.js';
-import { mainWorkflow, matrixWorkflow, type WorkflowFile } from './workflows.js';
+import { WORKFLOWS_FOLDER } from './ci/files.js';
+import { containerWarning } from './containers.js';
+import { examine } from './examine.js';
+import { mainWorkflow, matrixWorkflow, NAMES, type WorkflowFile } from './workflows.js';
 
 export interface InitOptions extends Partial<Choices> {
   readonly setup?: string;
@@ -19,32 +20,25 @@ export interface InitOptions extends Partial<Choices> {
   readonly force?: boolean;
 }
 
-const DIRECTORY = '.github/workflows';
-
 export async function init(named: readonly string[], options: InitOptions, context: Context): Promise<void> {
   const { matrix, force, setup, gate, ...given } = options;
   const root = await repositoryRoot(context);
   const configured = readConfig(root);
   const choices: Choices = { ...DEFAULT_CHOICES, agent: configured.agent ?? DEFAULT_CHOICES.agent, ...given };
 
-  const { evidence, node, tool, ...found } = survey(root) ?? {};
+  const examination = examine(root);
+  const found = examination.project.inputs;
   // The action reads the configuration too, and an input would hide it.
   const unlessConfigured = (name: 'setup' | 'gate' | 'sandbox', value?: string): string | undefined =>
     configured[name] === undefined ? value : undefined;
-  const project: Project = {
-    inputs: {
-      setup: setup ?? unlessConfigured('setup', (found as { setup?: string }).setup),
-      gate: gate ?? unlessConfigured('gate', (found as { gate?: string }).gate),
-      sandbox: unlessConfigured('sandbox', choices.enterpriseServer ? undefined : 'required'),
-    },
-    steps: [
-      ...(node ? [{ step: { uses: 'actions/setup-node@v6', with: { 'node-version': node } } }] : []),
-      ...(tool ? [{ step: { run: tool } }] : []),
-    ],
-    services: {},
-    env: {},
-    watched: ['CI'],
+  const inputs = {
+    ...found,
+    setup: setup ?? unlessConfigured('setup', found.setup),
+    gate: gate ?? unlessConfigured('gate', found.gate),
+    // The job installs the sandbox, so it should stop if that has not worked.
+    sandbox: unlessConfigured('sandbox', choices.enterpriseServer ? undefined : 'required'),
   };
+  const project = { ...examination.project, inputs };
 
   const kinds = TRIGGER_KINDS.filter((kind) => named.includes(kind) || (named.length === 0 && !matrix));
   const workflows = [
@@ -54,15 +48,28 @@ export async function init(named: readonly string[], options: InitOptions, conte
   const files = write(root, workflows, force);
 
   const screen = new Screen(context, 'stdout');
-  const goalExists = existsSync(join(root, choices.goal));
-  const all = [...kinds, ...(matrix ? ['matrix' as const] : [])];
-  screen.print(adviceLines({ choices, project, configured, evidence, kinds: all, files, goalExists }, screen.style));
+  const done = {
+    ...examination,
+    hasTests: examination.hasTests || gate !== undefined,
+    choices,
+    project,
+    configured,
+    files,
+    kinds: [...kinds, ...(matrix ? ['matrix' as const] : [])],
+    lacksGoal: kinds.includes('goal') && !existsSync(join(root, choices.goal)),
+    superseded: kinds
+      .slice(1)
+      .map((kind) => `${WORKFLOWS_FOLDER}/${NAMES[kind].file}`)
+      .filter((path) => existsSync(join(root, path))),
+    warning: await containerWarning(root, context.env, { ...configured, gate: inputs.gate ?? configured.gate }),
+  };
+  screen.print(adviceLines(done, screen.style));
 }
 
 /** All of them, or none. */
-function write(root: string, workflows: WorkflowFile[], force = false): { path: string; changed: boolean }[] {
+function write(root: string, workflows: WorkflowFile[], force = false): WrittenFile[] {
   const files = workflows.map(({ name, text }) => {
-    const path = `${DIRECTORY}/${name}`;
+    const path = `${WORKFLOWS_FOLDER}/${name}`;
     const existing = readText(join(root, path), path);
     return { path, text, changed: text !== existing, exists: existing !== undefined };
   });
@@ -71,7 +78,7 @@ function write(root: string, workflows: WorkflowFile[], force = false): { path: 
   if (inTheWay.length > 0 && !force) {
     throw new Refusal(`This would overwrite ${inTheWay.join(', ')}, so nothing was written. To go ahead, add --force.`);
   }
-  mkdirSync(join(root, DIRECTORY), { recursive: true });
+  mkdirSync(join(root, WORKFLOWS_FOLDER), { recursive: true });
   for (const { path, text, changed } of files) if (changed) writeFileSync(join(root, path), text);
   return files;
 }

@@ -1,118 +1,55 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { Refusal } from '../../pattern/refusal.js';
+import { type Dirent, existsSync, readdirSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { readTextLeniently } from '../../catalog/files.js';
+import { type Files, hasOwnDependencies, lastResort, type Proposal, proposalsFor } from './proposals.js';
 
-/** How a project is installed and tested on a fresh runner. */
-export interface Proposal {
-  /** The file that it was worked out from. */
-  readonly evidence: string;
-  readonly setup?: string;
-  readonly gate?: string;
-  /** Installs a program that GitHub's runners do not come with. */
-  readonly tool?: string;
-  /** The version of Node that the project asks for. */
-  readonly node?: string;
+export interface Found extends Proposal {
+  /** From the repository's root. */
+  readonly directory: string;
 }
 
-interface Files {
-  readonly has: (name: string) => boolean;
-  /** The names in a folder, or none where there is no such folder. */
-  readonly list: (folder: string) => string[];
-  /** Empty when there is no such file. */
-  readonly read: (name: string) => string;
+/** How many folders down a project is looked for. */
+const DEEPEST = 2;
+const NO_PROJECT =
+  /^(\..*|node_modules|vendor|third.party|target|dist|build|venv|docs?|examples?|samples?|demos?|templates?|(__)?(tests?|fixtures?|testdata)(__)?)$/;
+
+/** Each project that has a way to run its tests, or else the first that is there at all. */
+export function survey(root: string): Found[] {
+  const found = projectsIn(root, '.', []);
+  const tested = found.filter(({ gate }) => gate);
+  return tested.length > 0 ? tested : found.slice(0, 1);
 }
 
-interface Manifest {
-  readonly scripts?: { readonly test?: string };
-  readonly packageManager?: string;
+function projectsIn(root: string, directory: string, above: readonly Found[]): Found[] {
+  const files = filesOf(join(root, directory));
+  // One that shares its parent's dependencies is a member of that workspace, and the parent's tests include it.
+  const isMember = ({ language }: Proposal): boolean =>
+    above.some((parent) => parent.language === language && parent.gate) && !hasOwnDependencies(files);
+  const isTop = directory === '.';
+  const here = proposalsFor(files, isTop ? files : filesOf(root))
+    .filter((proposal) => !isMember(proposal))
+    .map((proposal) => ({ ...proposal, directory, evidence: posix.join(directory, proposal.evidence) }));
+  const last = isTop && !here.some(({ gate }) => gate) ? lastResort(files) : undefined;
+  // A Makefile at the top speaks for the whole repository.
+  if (last?.language === 'make') return [{ ...last, directory }];
+
+  const folders = directory.split('/').length < DEEPEST || isTop ? files.folders() : [];
+  const below = folders
+    .filter((name) => !NO_PROJECT.test(name))
+    .flatMap((name) => projectsIn(root, posix.join(directory, name), [...above, ...here]));
+  return [...here, ...(last ? [{ ...last, directory }] : []), ...below];
 }
 
-const BY_FILE: readonly Proposal[] = [
-  { evidence: 'uv.lock', tool: 'pipx install uv', setup: 'uv sync --locked', gate: 'uv run pytest' },
-  { evidence: 'poetry.lock', tool: 'pipx install poetry', setup: 'poetry install', gate: 'poetry run pytest' },
-  { evidence: 'go.mod', setup: 'go mod download', gate: 'go test ./...' },
-  { evidence: 'Cargo.toml', setup: 'cargo fetch', gate: 'cargo test' },
-  { evidence: 'gradlew', gate: './gradlew test' },
-  { evidence: 'mvnw', gate: './mvnw --batch-mode verify' },
-  { evidence: 'pom.xml', gate: 'mvn --batch-mode verify' },
-];
-
-/** The first kind of project that has a way to run its tests, or else the first that is there at all. */
-export function survey(root: string): Proposal | undefined {
-  const has = (name: string): boolean => existsSync(join(root, name));
-  const files = {
-    has,
-    list: (folder: string) => (existsSync(`${root}/${folder}/.`) ? readdirSync(join(root, folder)) : []),
-    read: (name: string) => (has(name) ? new TextDecoder().decode(readFileSync(join(root, name))) : ''),
-  };
-
-  const found = [
-    node(files),
-    ...BY_FILE.filter(({ evidence }) => has(evidence)),
-    pip(files, ['pyproject.toml', 'setup.py', 'requirements.txt'].find(has)),
-    make(files),
-    pip(files, pythonTest(files)),
-  ];
-  return found.find((proposal) => proposal?.gate) ?? found.find(Boolean);
-}
-
-function node(files: Files): Proposal | undefined {
-  if (!files.has('package.json')) return undefined;
-  const { scripts, packageManager = '' } = parseManifest(files.read('package.json'));
-  const { test, ...installation } = nodePackageManager(files, packageManager);
-  // What `npm init` leaves behind can only fail.
-  const tested = scripts?.test && !scripts.test.includes('no test specified');
-  const version = /^v?([\w./*-]+)\s*$/m.exec(files.read('.nvmrc') || files.read('.node-version'))?.[1];
-  return { evidence: 'package.json', ...installation, gate: tested ? test : undefined, node: version };
-}
-
-function nodePackageManager({ has }: Files, declared: string): Pick<Proposal, 'tool' | 'setup'> & { test: string } {
-  const viaNpm = (name: string): string => `npm install --global ${name}`;
-  // GitHub's runners have a global `yarn`, which corepack replaces only when forced.
-  const corepack = `${viaNpm('--force corepack')} && corepack enable`;
-  if (has('pnpm-lock.yaml')) {
-    return { tool: declared ? corepack : viaNpm('pnpm'), setup: 'pnpm install --frozen-lockfile', test: 'pnpm test' };
-  }
-  if (has('yarn.lock')) {
-    const classic = !/^yarn@(?!1\.)/.test(declared) && !has('.yarnrc.yml');
-    const setup = `yarn install ${classic ? '--frozen-lockfile' : '--immutable'}`;
-    return { tool: classic ? undefined : corepack, setup, test: 'yarn test' };
-  }
-  if (has('bun.lock') || has('bun.lockb')) {
-    return { tool: viaNpm('bun'), setup: 'bun install --frozen-lockfile', test: 'bun run test' };
-  }
-  const locked = has('package-lock.json') || has('npm-shrinkwrap.json');
-  return { setup: locked ? 'npm ci' : 'npm install', test: 'npm test' };
-}
-
-function parseManifest(text: string): Manifest {
-  try {
-    return (JSON.parse(text) as Manifest | null) ?? {};
-  } catch (error) {
-    throw new Refusal(`package.json is not valid JSON: ${(error as Error).message}. Fix it, then try again.`);
-  }
-}
-
-/** A project that needs no packages may have no manifest. */
-function pythonTest({ list }: Files): string | undefined {
-  const paths = ['tests', 'test', '.'].flatMap((folder) => list(folder).map((name) => join(folder, name)));
-  return paths.find((path) => /(^|\/)test_[^/]+\.py$|_test\.py$/.test(path));
-}
-
-function pip({ has, read }: Files, evidence: string | undefined): Proposal | undefined {
-  if (!evidence) return undefined;
-
-  const isPackage = has('setup.py') || /^\[(project|build-system)\]/m.test(read('pyproject.toml'));
-  const lists = ['requirements.txt', 'requirements-dev.txt'].filter(has).map((name) => `-r ${name}`);
-  const wanted = [...(isPackage ? ['-e .'] : []), ...lists, 'pytest'].join(' ');
+function filesOf(directory: string): Files {
+  const entries = (folder: string): Dirent[] =>
+    existsSync(`${directory}/${folder}/.`) ? readdirSync(join(directory, folder), { withFileTypes: true }) : [];
   return {
-    evidence,
-    setup: `python3 -m venv .venv && .venv/bin/pip install ${wanted}`,
-    gate: 'source .venv/bin/activate && python -m pytest',
+    has: (name) => existsSync(join(directory, name)),
+    list: (folder) => entries(folder).map(({ name }) => name),
+    folders: () =>
+      entries('.').flatMap((entry) =>
+        entry.isDirectory() && !existsSync(join(directory, entry.name, '.git')) ? entry.name : [],
+      ),
+    read: (name) => readTextLeniently(join(directory, name)) ?? '',
   };
-}
-
-function make({ read }: Files): Proposal | undefined {
-  const target = ['test', 'check'].find((name) => new RegExp(`^${name}\\s*:(?!=)`, 'm').test(read('Makefile')));
-  return target === undefined ? undefined : { evidence: 'Makefile', gate: `make ${target}` };
 }
