@@ -22,6 +22,8 @@ async function bundle(name) {
     legalComments: 'none',
     banner: { js: REQUIRE },
     preserveSymlinks: true,
+    // Its main file is a UMD wrapper, whose `require` calls a bundler cannot follow.
+    alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
     metafile: true,
     write: false,
   });

@@ -60,7 +60,9 @@ function entry({ name, file, title, description, when_to_use, not_for, tags, cre
     `**Use it for:** ${when_to_use}`,
     `**Not for:** ${not_for}`,
     `**File:** [\`${basename(path)}\`](../${path}), tagged ${tags.map((tag) => `\`${tag}\``).join(', ')}`,
-    ...credits.map((credit) => `**Credit:** [${credit.name}](${credit.url}). ${credit.note}`),
+    ...credits.map(
+      (credit) => `**Credit:** ${credit.url ? `[${credit.name}](${credit.url})` : credit.name}. ${credit.note}`,
+    ),
   ];
   return [
     `### ${name}`,

@@ -38,6 +38,7 @@ describe('a sound file', () => {
       kind: 'string',
       default: '2',
       declaredPlanSource: false,
+      passDown: false,
     });
     expect(patterns.main.steps[0].timeoutMs).toBe(90_000);
     expect(patterns.main.steps[5]).toMatchObject({ over: { branches: ['quick', 'careful'] }, runners: 'local' });

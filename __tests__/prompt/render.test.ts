@@ -6,6 +6,7 @@ import { renderBriefing } from '../../src/prompt/render.js';
 
 const promptsDirectory = new URL('../../prompts/', import.meta.url);
 const shipped = (file) => readFileSync(new URL(file, promptsDirectory), 'utf8');
+const changeOf = (patch) => ({ files: [{ path: 'a.js', kind: 'source' }], patches: [patch] });
 
 function render(template, { facts = {}, ...changes } = {}) {
   return renderBriefing({
@@ -73,12 +74,12 @@ describe('placeholders', () => {
   });
 
   test('what may have weakened the gate follows the diff', () => {
-    const text = render('{{DIFF}}', { diff: { text: '-test()' }, weakenings: ['a.test.js was deleted'] });
+    const text = render('{{DIFF}}', { diff: changeOf('-test()'), weakenings: ['a.test.js was deleted'] });
     expect(text).toMatch(/-test\(\)[^]*easier to pass[^]*- a\.test\.js was deleted/);
   });
 
   test('an empty diff is said in words', () => {
-    expect(render('{{DIFF}}', { diff: { text: '' } })).toContain('Nothing in the project changed.');
+    expect(render('{{DIFF}}', { diff: { files: [], patches: [] } })).toContain('Nothing in the project changed.');
   });
 });
 
@@ -87,7 +88,7 @@ describe('what the prompt has no placeholder for', () => {
     text: { POSITION_CLAUSE: 'the position', HOUSE_RULES: 'the rules' },
     supplied: { PLAN_CHANGE_DIFF: 'the edit' },
     inputs: [{ path: '/run/plan.md', text: 'the input' }],
-    diff: { text: 'the diff' },
+    diff: changeOf('the diff'),
     redGate: { text: 'the log' },
     judgingGate: 'npm test',
     outputs: [{ name: 'note', path: '/run/note.md', required: false }],
@@ -194,7 +195,7 @@ test('whatever the template and the material, the material arrives whole, once, 
 
   const property = fc.property(joined, joined, joined, (template, input, diff) => {
     const materials = [`<input>${input}</input>`, `<diff>${diff}</diff>`];
-    const text = render(template, { inputs: [{ text: materials[0] }], diff: { text: materials[1] } });
+    const text = render(template, { inputs: [{ text: materials[0] }], diff: changeOf(materials[1]) });
 
     for (const material of materials) {
       expect(occurrences(text, material)).toBe(1);

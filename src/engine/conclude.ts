@@ -1,6 +1,7 @@
 import type { StepEnded } from '../ledger/events.js';
 import { routeForFailure } from '../pattern/arms.js';
 import type { NamedStep, Output, Step } from '../pattern/program.js';
+import type { Effect } from './effects.js';
 import { currentStep, own, stepsAhead, type Unresolved } from './scope.js';
 import type { Bindings, Cursor, Failure, Invocation, StepRecord } from './state.js';
 import type { Turn } from './turn.js';
@@ -48,7 +49,15 @@ export function concludeProducingStep(turn: Turn, ended: StepEnded): void {
   concludeStep(turn, {
     outputs,
     failure: ended.outcome === 'failed' ? failureHere(turn, ended.reason ?? 'It failed.') : undefined,
+    record: { evidence: evidenceOf(turn.answered, ended) },
   });
+}
+
+function evidenceOf(effect: Effect | undefined, { excerpt, reason }: StepEnded): string | undefined {
+  if (effect?.type !== 'gate' && effect?.type !== 'command') return undefined;
+  if (effect.type === 'command' && effect.builtin) return reason ?? '';
+  const command = effect.type === 'gate' ? effect.command : effect.run.trim();
+  return [`$ ${command}`, excerpt?.trimEnd(), reason ?? 'It exited with code 0.'].filter(Boolean).join('\n');
 }
 
 export function endInvocation(turn: Turn, invocation: Invocation, failure?: Failure): void {

@@ -1,6 +1,8 @@
 import type { MergeDerived, PlanChange, Produced, Stop, TaskEnded, TaskFile } from '../ledger/events.js';
 import type { ProofName } from '../ledger/proof.js';
 
+import type { Builtin } from '../pattern/program.js';
+
 /** Something that one thread needs done. The driver does it and appends the event that answers it. */
 export type Effect = Request & Address;
 
@@ -63,6 +65,8 @@ export interface OutputTarget {
   readonly isDirectory: boolean;
   readonly values?: readonly string[];
   readonly required: boolean;
+  readonly description?: string;
+  readonly schema?: object;
 }
 
 interface StepBasics {
@@ -87,6 +91,8 @@ export interface AgentRequest extends StepBasics {
   /** The key of the latest gate, if it was red. */
   readonly redGate?: string;
   readonly readOnly: boolean;
+  /** The pattern takes care of what the session leaves undone. */
+  readonly partial?: boolean;
   readonly protected: readonly string[];
   readonly summarize: boolean;
   readonly conversation?: { readonly mode: 'continue' | 'fork'; readonly key: string };
@@ -103,6 +109,7 @@ export interface GateRequest extends StepBasics {
 export interface CommandRequest extends StepBasics {
   readonly type: 'command';
   readonly run: string;
+  readonly builtin?: Builtin;
   readonly outputs: readonly OutputTarget[];
   readonly judges: boolean;
 }
@@ -120,14 +127,17 @@ export interface ServiceRequest extends StepBasics {
   readonly ready?: string;
 }
 
-/** Opens the first file of a directory that is not done, the given file, or a named branch. */
+/**
+ * Opens the first file of a directory that is not done, the given file, or a named branch.
+ * With `jobs`, it is the first that is ready or, where several are and may run at once, all of those as branches.
+ */
 export interface NextTask {
   readonly type: 'next-task';
   readonly parent?: string;
   readonly directories: readonly string[];
   readonly parallel?: string;
   readonly pick:
-    | { readonly directory: string; readonly done: readonly string[] }
+    | { readonly directory: string; readonly done: readonly string[]; readonly jobs?: number }
     | { readonly directory: string; readonly file: string }
     | { readonly branch: string };
 }

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { Event, Started, ThreadEvent } from '../ledger/events.js';
 import { outputsOf, stepsOf } from '../pattern/graph.js';
+import { timeOf } from './budget.js';
 import { failureHere } from './conclude.js';
 import { type Effect, isStep, type ServiceEffect } from './effects.js';
 import { insistOnFit } from './fit.js';
@@ -103,6 +104,8 @@ function activeThreads({ status, threads, stopping: stopper }: State): Thread[] 
 /** Hands an event to the frame that asked for it, and gives the threads that can now move. */
 function deliver(context: Context, draft: Draft, event: ThreadEvent): string[] {
   const thread = draft.threads[event.thread];
+  if (thread?.used && event.type === 'step-started')
+    draft.threads[thread.id] = { ...thread, stepStartedAt: timeOf(event) };
   if (!thread || event.type === 'step-started' || event.type === 'step-interrupted') return [];
 
   if (event.type === 'service-exited') {

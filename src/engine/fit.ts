@@ -12,7 +12,7 @@ const ANSWERS: Readonly<Record<Effect['type'], readonly Event['type'][]>> = {
   reword: ['reworded'],
   restore: ['restored'],
   'undo-plan-change': ['plan-change-undone'],
-  'next-task': ['task-started', 'list-exhausted', 'list-failed'],
+  'next-task': ['task-started', 'branches-opened', 'list-exhausted', 'list-failed'],
   'end-task': ['task-ended'],
   'open-branches': ['branches-opened', 'list-failed'],
   'collect-branches': ['branches-collected'],

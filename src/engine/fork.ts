@@ -1,18 +1,15 @@
 import { posix } from 'node:path';
-import type { AdoptStep, ParallelStep } from '../pattern/program.js';
+import type { AdoptStep, ForStep, ParallelStep } from '../pattern/program.js';
+import { withBranchUsage } from './budget.js';
 import { concludeStep, failureHere } from './conclude.js';
-import { openIteration } from './iteration.js';
+import { newFork, openIteration } from './iteration.js';
 import { currentStep, own, type Scope, Unresolved } from './scope.js';
 import type { Bindings, Branch, BranchRecord, Fork, Invocation } from './state.js';
 import type { Behaviour, Turn } from './turn.js';
 
 export function openFork(turn: Turn, scope: Scope, step: ParallelStep): void {
-  const limit = scope.render(step.limit).trim();
-  if (!/^[1-9]\d*$/.test(limit)) throw new Unresolved(`The limit must be a whole number above 0, not "${limit}".`);
-
-  const directory = 'directory' in step.over ? scope.render(step.over.directory) : undefined;
-  const base = turn.thread.head;
-  turn.push({ kind: 'fork', phase: 'open', id: turn.freshId(), base, directory, limit: Number(limit), branches: [] });
+  const limit = scope.count(step.limit, 'The limit');
+  turn.push(newFork(turn, 'directory' in step.over ? scope.render(step.over.directory) : undefined, limit));
 }
 
 export function adopt(turn: Turn, scope: Scope, step: AdoptStep): void {
@@ -43,7 +40,8 @@ export const fork: Behaviour<Fork> = {
     if (frame.phase === 'run') return runBranches(turn, frame);
     if (frame.phase === 'join') return joinNextBranch(turn, frame);
 
-    const { directory, limit } = frame;
+    const { directory, limit, files } = frame;
+    if (files) return openBranches(turn, frame, files, limit);
     const { directories } = caller.taskScope;
     turn.request({ type: 'open-branches', step: step.name, directory, directories, limit, runners: step.runners });
   },
@@ -52,15 +50,7 @@ export const fork: Behaviour<Fork> = {
     if (event.type === 'list-failed') return turn.finish({ outputs: {}, failure: failureHere(turn, event.reason) });
     if (event.type !== 'branches-opened') return turn.replace({ ...frame, phase: 'join' });
 
-    const { over } = forkingStep(turn).step;
-    const members =
-      'branches' in over
-        ? over.branches.map((pattern) => ({ name: pattern, pattern }))
-        : event.files.map((file) => ({ name: posix.parse(file).name, pattern: over.body, file }));
-    const branches = members.map((member, index): BranchRecord => {
-      return { ...member, thread: `${frame.id}.${index + 1}`, status: 'waiting', head: frame.base, serial: 0 };
-    });
-    turn.replace({ ...frame, phase: 'run', width: event.limit, branches });
+    openBranches(turn, frame, event.files, event.limit);
   },
 
   resume(turn, frame) {
@@ -82,7 +72,7 @@ export const branch: Behaviour<Branch> = {
 
   receive(turn, { caller, pattern, directory }, event) {
     if (event.type !== 'task-started') return;
-    const { name, parameters, join } = currentStep<ParallelStep>(turn.context, caller);
+    const { name, parameters, join } = asParallel(currentStep<ForStep | ParallelStep>(turn.context, caller));
     const onFailure = join === 'keep' ? 'dropped' : 'failed';
     openIteration(turn, event, {
       step: name,
@@ -103,12 +93,25 @@ export const branch: Behaviour<Branch> = {
     const ended: BranchRecord = { ...record, status: result.failure ? 'failed' : 'succeeded', head, serial, result };
 
     const stack = parent.stack.with(-1, withBranch(waiting, ended));
-    turn.draft.threads[parent.id] = { ...parent, stack, sessions: { ...parent.sessions, ...sessions } };
+    const used = withBranchUsage(parent, turn.thread);
+    turn.draft.threads[parent.id] = { ...parent, stack, used, sessions: { ...parent.sessions, ...sessions } };
     delete turn.draft.threads[id];
     turn.woken.push(parent.id);
     turn.over = true;
   },
 };
+
+function openBranches(turn: Turn, frame: Fork, files: readonly string[], width: number): void {
+  const { over } = forkingStep(turn).step;
+  const members =
+    'branches' in over
+      ? over.branches.map((pattern) => ({ name: pattern, pattern }))
+      : files.map((file) => ({ name: posix.parse(file).name, pattern: over.body, file }));
+  const branches = members.map((member, index): BranchRecord => {
+    return { ...member, thread: `${frame.id}.${index + 1}`, status: 'waiting', head: frame.base, serial: 0 };
+  });
+  turn.replace({ ...frame, phase: 'run', width, branches });
+}
 
 function runBranches(turn: Turn, frame: Fork): void {
   const { caller, step } = forkingStep(turn);
@@ -152,7 +155,8 @@ function joinNextBranch(turn: Turn, frame: Fork): void {
     each.status === 'failed' ? { ...each, status: 'waiting' } : each,
   );
   const rewind = turn.thread.stack.with(-1, { ...frame, phase: 'run', branches: retried });
-  const failure = failed?.result?.failure;
+  const failure = failed?.result?.failure && { ...failed.result.failure, rewind };
+  if (frame.files) return turn.finish({ outputs: {}, failure });
 
   turn.pop();
   concludeStep(turn, {
@@ -160,15 +164,21 @@ function joinNextBranch(turn: Turn, frame: Fork): void {
       frame.directory === undefined
         ? frame.branches.reduce<Bindings>((all, { result }) => ({ ...all, ...result?.outputs }), {})
         : {},
-    failure: failure && { ...failure, rewind },
+    failure,
     record: { results: resultsOf(frame), branches: step.join === 'keep' ? frame.branches : undefined },
   });
   if (!failure && frame.directory !== undefined) turn.markCheckpoint();
 }
 
 function forkingStep(turn: Turn): { caller: Invocation; step: ParallelStep } {
-  const caller = turn.thread.stack.at(-2) as Invocation;
-  return { caller, step: currentStep<ParallelStep>(turn.context, caller) };
+  const caller = turn.thread.stack.findLast((frame) => frame.kind === 'invocation')!;
+  return { caller, step: asParallel(currentStep<ForStep | ParallelStep>(turn.context, caller)) };
+}
+
+/** A `for` step runs the tasks that are ready together as this step would. */
+function asParallel(step: ForStep | ParallelStep): ParallelStep {
+  if (step.type === 'parallel') return step;
+  return { ...step, type: 'parallel', over: step, limit: step.jobs!, join: 'merge', runners: 'local' };
 }
 
 /** The branch whose failure fails the step. */

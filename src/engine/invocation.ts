@@ -1,4 +1,5 @@
 import type { CallStep, IfOutcomeStep, IfOutputStep, NamedStep, StopStep } from '../pattern/program.js';
+import { openBudget, stopAtBudget } from './budget.js';
 import { concludeStep, endInvocation, failureHere, failureOfReference, skip, withCursor } from './conclude.js';
 import { adopt, openFork } from './fork.js';
 import { endProducingStep, startProducingStep } from './producing.js';
@@ -18,6 +19,9 @@ export const invocation: Behaviour<Invocation> = {
     if (step.type === 'if-outcome') return branchOnOutcome(turn, frame, step);
     if (step.type === 'if-output') return branchOnOutput(turn, scope, step);
     if (step.type === 'stop') return stopAsAuthored(turn, scope, step);
+    if (step.type === 'agent' && stopAtBudget(turn, ['sessions', 'minutes'])) return;
+    // A loop that starts no session can still run out of minutes.
+    if (step.type === 'call' && step.recursive && stopAtBudget(turn, ['minutes'])) return;
 
     try {
       startStep(turn, scope, step);
@@ -55,15 +59,18 @@ function startStep(turn: Turn, outer: Scope, step: NamedStep): void {
   // A step that is run again keeps its first `before`, so that a span from there still holds all of its work.
   const earlier = own(waiting.steps, step.name);
   const before = earlier && !earlier.outcome ? earlier.before : turn.thread.head;
-  const frame = { ...waiting, steps: { ...waiting.steps, [step.name]: { before } } };
+  const budget = 'budget' in step && step.budget ? openBudget(turn, outer, step.name, step.budget) : undefined;
+  const frame = { ...waiting, steps: { ...waiting.steps, [step.name]: { before, budget } } };
   turn.replace(frame);
 
   const scope = new Scope(turn.context, turn.draft, frame);
   switch (step.type) {
     case 'call':
       return call(turn, scope, step);
-    case 'for':
-      return turn.push({ kind: 'loop', directory: scope.render(step.directory), done: [] });
+    case 'for': {
+      const jobs = step.jobs === undefined ? undefined : scope.count(step.jobs, '"jobs"');
+      return turn.push({ kind: 'loop', directory: scope.render(step.directory), done: [], jobs });
+    }
     case 'parallel':
       return openFork(turn, scope, step);
     case 'adopt':
@@ -90,6 +97,9 @@ function branchOnOutcome(turn: Turn, frame: Invocation, step: IfOutcomeStep): vo
 }
 
 function branchOnOutput(turn: Turn, scope: Scope, step: IfOutputStep): void {
+  const parameter = own(scope.invocation.parameters, step.output);
+  if (parameter) return branchOnParameter(turn, scope.invocation, step, parameter.value);
+
   const value = own(scope.outputs, step.output)?.value;
   const pattern = value === undefined ? step.else : step.then[value];
   if (pattern !== undefined) return enterArm(turn, scope.invocation, value ?? 'else', pattern);
@@ -99,6 +109,15 @@ function branchOnOutput(turn: Turn, scope: Scope, step: IfOutputStep): void {
     step.output,
   );
   endInvocation(turn, scope.invocation, failureOfReference(turn, absence));
+}
+
+function branchOnParameter(turn: Turn, frame: Invocation, step: IfOutputStep, value: string): void {
+  const pattern = own(step.then, value);
+  if (pattern !== undefined) return enterArm(turn, frame, value, pattern);
+  if (step.else !== undefined) return enterArm(turn, frame, 'else', step.else);
+
+  const reason = `The parameter ${step.output} is "${value}", but must be one of: ${Object.keys(step.then).join(', ')}.`;
+  endInvocation(turn, frame, failureHere(turn, reason));
 }
 
 function enterArm(turn: Turn, frame: Invocation, arm: string, pattern: string): void {

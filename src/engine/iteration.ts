@@ -3,18 +3,26 @@ import type { TaskStarted } from '../ledger/events.js';
 import type { Arguments, ForStep } from '../pattern/program.js';
 import { concludeStep, failureHere } from './conclude.js';
 import { currentStep, invoke, Scope, Unresolved } from './scope.js';
-import type { Invocation, Iteration, Loop, TaskScope } from './state.js';
+import type { Fork, Invocation, Iteration, Loop, TaskScope } from './state.js';
 import type { Behaviour, Turn } from './turn.js';
 
-/** A `for` step: one iteration after another, until its directory has no file left that is not done. */
+/**
+ * A `for` step: one iteration after another, until its directory has no file left that is not done.
+ * Tasks that are ready together are branches, and are merged and gated before the next are looked for.
+ */
 export const loop: Behaviour<Loop> = {
-  proceed(turn, { directory, done }) {
+  proceed(turn, { directory, done, jobs }) {
     const { taskId, directories } = callerOf(turn).taskScope;
-    turn.request({ type: 'next-task', parent: taskId, directories, pick: { directory, done } });
+    turn.request({ type: 'next-task', parent: taskId, directories, pick: { directory, done, jobs } });
   },
 
   receive(turn, frame, event) {
     if (event.type === 'list-failed') return turn.finish({ outputs: {}, failure: failureHere(turn, event.reason) });
+    if (event.type === 'branches-opened') {
+      const { directory, done } = frame;
+      turn.replace({ ...frame, done: [...done, ...event.files] });
+      return turn.push(newFork(turn, directory, event.limit, event.files));
+    }
     if (event.type !== 'task-started') {
       turn.pop();
       concludeStep(turn, {});
@@ -52,6 +60,19 @@ export const iteration: Behaviour<Iteration> = {
     turn.replace({ ...frame, result });
   },
 };
+
+export function newFork(turn: Turn, directory: string | undefined, limit: number, files?: readonly string[]): Fork {
+  return {
+    kind: 'fork',
+    phase: 'open',
+    id: turn.freshId(),
+    base: turn.thread.head,
+    directory,
+    limit,
+    files,
+    branches: [],
+  };
+}
 
 interface Opening {
   readonly step: string;

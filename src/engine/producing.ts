@@ -1,5 +1,6 @@
 import type { StepEnded } from '../ledger/events.js';
 import type { AgentStep, Output, ProducingStep, ServiceStep } from '../pattern/program.js';
+import { chargeBudgets } from './budget.js';
 import { concludeProducingStep, concludeStep, failureHere } from './conclude.js';
 import type { Effect } from './effects.js';
 import { requestFor, targetOf } from './requests.js';
@@ -57,6 +58,7 @@ export function noteEnding(turn: Turn, effect: Effect, ended: StepEnded): boolea
   const { thread } = turn;
   const step = 'step' in effect ? effect.step : '';
   thread.lastStep = step;
+  chargeBudgets(turn, effect, ended);
   if (ended.violation) {
     const { reason: note, task, rewind } = failureHere(turn, ended.reason ?? '');
     raiseStop(turn, { kind: 'integrity', step, note, task }, rewind);

@@ -32,7 +32,14 @@ export function requestFor(
         summarize: step.summarize,
       };
     case 'command':
-      return { type: 'command', ...basics, run: step.run, outputs, judges: step.judges };
+      return {
+        type: 'command',
+        ...basics,
+        run: step.run,
+        builtin: step.builtin && { ...step.builtin, input: scope.render(step.builtin.input) },
+        outputs,
+        judges: step.judges,
+      };
     case 'approval':
       return {
         type: 'approval',
@@ -61,8 +68,16 @@ export function targetOf(scope: Scope, step: ProducingStep, output: Output): Out
 
   const isInTaskDirectory = step.type !== 'command' && output.scope !== 'run';
   const directory = (isInTaskDirectory && scope.invocation.taskScope.directories[0]) || '';
-  const { name, values, required } = output;
-  return { name, path: posix.join(directory, path), isDirectory: written.endsWith('/'), values, required };
+  const { name, values, required, description, schema } = output;
+  return {
+    name,
+    path: posix.join(directory, path),
+    isDirectory: written.endsWith('/'),
+    values,
+    required,
+    description,
+    schema,
+  };
 }
 
 function briefing(
@@ -89,6 +104,7 @@ function briefing(
     judgingGate: judgingGate(turn, scope, step) || undefined,
     redGate: turn.thread.redGate,
     readOnly: step.readOnly,
+    partial: scope.render(step.partial ?? '') === 'yes' || undefined,
     protected: renderAll(scope, step.protected),
     summarize: step.summarize,
     conversation:

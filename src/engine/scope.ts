@@ -28,7 +28,9 @@ export class Scope {
   }
 
   render(template: Template): string {
-    return substitute(template, (reference) => this.#valueOf(reference));
+    return substitute(template, (reference) =>
+      reference.isOptional ? (ifResolved(() => this.#valueOf(reference)) ?? '') : this.#valueOf(reference),
+    );
   }
 
   /** For notes, in which whatever has no value is blank. */
@@ -38,6 +40,13 @@ export class Scope {
 
   renderEach(templates: Arguments): Record<string, string> {
     return Object.fromEntries(Object.entries(templates).map(([name, template]) => [name, this.render(template)]));
+  }
+
+  /** How many may run at once. `what` names it for the person who gave something else. */
+  count(template: Template, what: string): number {
+    const text = this.render(template).trim();
+    if (!/^[1-9]\d*$/.test(text)) throw new Unresolved(`${what} must be a whole number above 0, not "${text}".`);
+    return Number(text);
   }
 
   /** Nothing is ever substituted into shell text: a reference is the whole command or it is text. */
@@ -84,6 +93,8 @@ export class Scope {
 
     const results = field === 'results' ? own(steps, name)?.results : undefined;
     if (results !== undefined) return this.absolute(results);
+    const evidence = field === 'evidence' ? own(steps, name)?.evidence : undefined;
+    if (evidence !== undefined) return evidence;
     const parameter = own(parameters, name);
     if (parameter) return parameter.value;
 
@@ -131,7 +142,7 @@ export function own<T>(record: Readonly<Record<string, T>>, name: string): T | u
   return Object.hasOwn(record, name) ? record[name] : undefined;
 }
 
-/** A fresh invocation. It takes the arguments that its pattern declares, and defaults for the rest. */
+/** A fresh invocation. It takes the arguments that its pattern declares, then what is passed down, then defaults. */
 export function invoke(
   context: Context,
   program: Invocation['program'],
@@ -139,20 +150,23 @@ export function invoke(
   values: Readonly<Record<string, string>>,
   taskScope: TaskScope,
 ): Invocation {
-  const parameters = context[program].patterns[pattern]!.parameters.map((parameter) => [
-    parameter.name,
-    { value: own(values, parameter.name) ?? parameter.default ?? '', isPath: parameter.kind === 'path' },
-  ]);
+  const parameters: Record<string, Invocation['parameters'][string]> = {};
+  let { passedDown = {} } = taskScope;
+  for (const { name, kind, passDown, default: fallback = '' } of context[program].patterns[pattern]!.parameters) {
+    const value = own(values, name) ?? own(passedDown, name) ?? fallback;
+    parameters[name] = { value, isPath: kind === 'path' };
+    if (passDown) passedDown = { ...passedDown, [name]: value };
+  }
   return {
     kind: 'invocation',
     program,
     cursors: [{ pattern, index: 0 }],
-    parameters: Object.fromEntries(parameters) as Invocation['parameters'],
+    parameters,
     outputs: {},
     carried: {},
     steps: {},
     services: [],
-    taskScope,
+    taskScope: { ...taskScope, passedDown },
   };
 }
 

@@ -59,6 +59,17 @@ export interface Thread {
   /** The key of the latest gate, if it was red. */
   readonly redGate?: string;
   readonly lostService?: { readonly key: string; readonly reason: string };
+  /** What this thread has used of each open step's `budget`, by the step's name. */
+  readonly used?: Readonly<Record<string, Usage>>;
+  /** What its parent had used when it began. */
+  readonly usedBefore?: Thread['used'];
+  /** When its latest step began. Kept only under a budget. */
+  readonly stepStartedAt?: number;
+}
+
+export interface Usage {
+  readonly sessions: number;
+  readonly minutes: number;
 }
 
 /** Frames are never changed, so to keep a stack is to keep a point to go back to. */
@@ -82,7 +93,7 @@ export interface Failure {
 
 export interface Root {
   readonly kind: 'root';
-  readonly phase: 'enter' | 'merge' | 'complete';
+  readonly phase: 'enter' | 'tick' | 'merge' | 'complete';
 }
 
 export interface Invocation {
@@ -110,6 +121,9 @@ export interface StepRecord {
   readonly before: string;
   readonly after?: string;
   readonly outcome?: Outcome;
+  readonly budget?: Usage;
+  /** What a gate or a command ran, what it printed, and how it ended. */
+  readonly evidence?: string;
   /** A `parallel` step's directory of results, and its branches. */
   readonly results?: string;
   readonly branches?: readonly BranchRecord[];
@@ -126,6 +140,8 @@ export interface TaskScope {
   /** Where the iteration, or the latest round of a recursion in it, began. */
   readonly attemptStart: string;
   readonly stop?: Stop;
+  /** The values of the parameters around here that have `pass_down`. */
+  readonly passedDown?: Readonly<Record<string, string>>;
   /** Placeholders that the engine fills for every prompt here. */
   readonly supplied?: Readonly<Record<string, string>>;
 }
@@ -142,6 +158,7 @@ export interface Loop {
   readonly kind: 'loop';
   readonly directory: string;
   readonly done: readonly string[];
+  readonly jobs?: number;
 }
 
 export interface Iteration {
@@ -158,6 +175,8 @@ export interface Fork {
   readonly id: string;
   readonly base: string;
   readonly directory?: string;
+  /** The tasks of a `for` step that are ready together. A `parallel` step takes all of its directory. */
+  readonly files?: readonly string[];
   /** How many branches may run on one machine. */
   readonly limit: number;
   /** How many may be open at once, which is more where each has a machine of its own. */

@@ -70,22 +70,27 @@ export class Turn {
   }
 
   spawn(thread: Pick<Thread, 'id' | 'workspace' | 'head' | 'stack'> & Partial<Thread>): void {
-    const { redGate, sessions } = this.thread;
+    const { redGate, sessions, used } = this.thread;
     this.draft.threads[thread.id] = {
       serial: 0,
       checkpoint: thread.stack,
       producers: {},
       sessions,
       redGate,
+      used,
+      usedBefore: used,
       ...thread,
     };
     this.woken.push(thread.id);
   }
 
   /** Handlers and merge repair are asides: a resume never lands in the middle of one. */
+  get isAside(): boolean {
+    return this.thread.stack.some(({ kind }) => kind === 'postSession' || kind === 'merge');
+  }
+
   markCheckpoint(): void {
-    const isAside = this.thread.stack.some(({ kind }) => kind === 'postSession' || kind === 'merge');
-    if (!isAside) this.thread.checkpoint = this.thread.stack;
+    if (!this.isAside) this.thread.checkpoint = this.thread.stack;
   }
 
   #keyFor(request: Request): string {

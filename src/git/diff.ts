@@ -46,3 +46,23 @@ export async function changedPaths(repository: Repository, from: string, to: str
     return index % 2 === 0 ? [{ path: fields[index + 1]!, change }] : [];
   });
 }
+
+export interface ChangedLines {
+  readonly path: string;
+  /** Its earlier path, if it was renamed. */
+  readonly from?: string;
+  /** Absent for a binary file. */
+  readonly lines?: { readonly added: number; readonly removed: number };
+}
+
+export async function changedLines(repository: Repository, from: string, to: string): Promise<ChangedLines[]> {
+  const stats = await repository.git(['diff-tree', '-r', '-z', '--find-renames', '--numstat', from, to]);
+  // A rename has an empty path, and then its two paths as fields of their own.
+  return [...stats.matchAll(/([\d-]+)\t([\d-]+)\t(?:\0([^\0]+)\0)?([^\0]+)/g)].map(
+    ([, added, removed, earlier, path]) => ({
+      path: path!,
+      from: earlier,
+      lines: added === '-' ? undefined : { added: Number(added), removed: Number(removed) },
+    }),
+  );
+}

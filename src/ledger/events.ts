@@ -76,6 +76,22 @@ export interface PlanSource {
   /** The plan's first heading or line, and its opening text. */
   readonly title: string;
   readonly excerpt: string;
+  /** Where the plan is, from the repository's root. Absent for one from anywhere else. */
+  readonly location?: string;
+  readonly list?: PlanList;
+}
+
+/** The plan's own list of tasks, where it marks what is done. */
+export interface PlanList {
+  /** The file that holds it: the plan's name or, in a folder, its path there. */
+  readonly file: string;
+  /** Which of its lists, where it holds several as Task Master's does. */
+  readonly tag?: string;
+  readonly open: number;
+  /** That file from the repository's root, if it is in the repository. */
+  readonly location?: string;
+  /** The run's base has that file as it was read, so it is ticked on the run branch and not in the checkout. */
+  readonly isCommitted?: boolean;
 }
 
 /** A process opened the run. The processes of one workflow job share a `job`. */
@@ -183,6 +199,8 @@ export interface StepStarted {
   readonly prompt?: string;
   readonly agent?: string;
   readonly model?: string;
+  /** The pattern takes care of what this session leaves undone. */
+  readonly partial?: boolean;
   /** A gate's command as it is run, in which `$orchestration` stands for that directory. */
   readonly command?: string;
   /** The variables that the gate's command or script names, so that it can be run again after a merge. */

@@ -17,17 +17,34 @@ export function isIf(step: Step): step is IfStep {
   return step.type === 'if-output' || step.type === 'if-outcome';
 }
 
-/** The output or step that an `if` tests. */
+export function readsParameter({ patterns }: Program, { output }: IfOutputStep): boolean {
+  return Object.values(patterns).some(({ parameters }) => parameters.some(({ name }) => name === output));
+}
+
+/** The output, parameter or step that an `if` tests. */
 export function subjectOf(step: IfStep): string {
   return step.type === 'if-output' ? step.output : step.step;
 }
 
 export function armsOf(program: Program, step: IfStep): Arm[] {
   if (step.type === 'if-output') {
-    const arms = Object.entries(step.then).map(([id, target]) => ({ id, label: id, target, isImplicit: false }));
+    const arms = Object.entries(step.then).map(([id, target]) => ({
+      id,
+      label: id || 'empty',
+      target,
+      isImplicit: false,
+    }));
     return step.else === undefined
       ? arms
-      : [...arms, { id: 'else', label: 'absent', target: step.else, isImplicit: false }];
+      : [
+          ...arms,
+          {
+            id: 'else',
+            label: readsParameter(program, step) ? 'other' : 'absent',
+            target: step.else,
+            isImplicit: false,
+          },
+        ];
   }
 
   const tested = stepNamed(program, step.step)!;

@@ -17,6 +17,8 @@ export interface Header {
   readonly onStop?: string;
   /** The pattern file that runs to repair a merge. */
   readonly merge: string;
+  /** A run that ends green has built the plan, so the open items of the plan's own list are ticked. */
+  readonly ticksPlan: boolean;
   readonly title?: string;
   readonly whenToUse?: string;
   readonly notFor?: string;
@@ -62,6 +64,8 @@ export interface Parameter {
   readonly default?: string;
   readonly description?: string;
   readonly declaredPlanSource: boolean;
+  /** Every pattern below that has a parameter of this name, and is not given it, takes this value. */
+  readonly passDown: boolean;
   readonly ask?: string;
   readonly example?: string;
   /** Its value ends up as an agent step's `prompt`, so it must be a prompt id. */
@@ -78,6 +82,10 @@ export interface Output {
   readonly values?: readonly string[];
   readonly scope: 'invocation' | 'run';
   readonly required: boolean;
+  /** Tells the session what to write there. */
+  readonly description?: string;
+  /** The JSON Schema that the file must satisfy. */
+  readonly schema?: object;
 }
 
 export type BoundaryReference =
@@ -95,6 +103,12 @@ interface Named {
   readonly restore?: BoundaryReference;
 }
 
+/** What the sessions within one step may use. Each is a number, `unbounded`, or a reference to one. */
+export interface Budget {
+  readonly sessions?: Template;
+  readonly minutes?: Template;
+}
+
 export interface AgentStep extends Named {
   readonly type: 'agent';
   readonly prompt: Template;
@@ -110,6 +124,8 @@ export interface AgentStep extends Named {
   readonly stage?: string;
   readonly summarize: boolean;
   readonly timeoutMs?: number;
+  /** `yes` where the pattern takes care of what the session leaves undone, so that to run out of time is no failure. */
+  readonly partial?: Template;
   /** From the keys `continue` and `fork`. */
   readonly conversation?: { readonly mode: 'continue' | 'fork'; readonly step: string };
 }
@@ -122,9 +138,19 @@ export interface GateStep extends Named {
   readonly timeoutMs?: number;
 }
 
+export const BUILTINS = ['stage-plan', 'list-items', 'check-order', 'tick'] as const;
+
+/** Work on plans and task files that Gantry does itself, in place of shell text. */
+export interface Builtin {
+  readonly name: (typeof BUILTINS)[number];
+  readonly input: Template;
+}
+
 export interface CommandStep extends Named {
   readonly type: 'command';
+  /** Empty where there is a `builtin`. */
   readonly run: string;
+  readonly builtin?: Builtin;
   readonly outputs: readonly Output[];
   /** It judges the tree as a gate does: its writes to the worktree are discarded, and it can be a workflow step. */
   readonly judges: boolean;
@@ -141,6 +167,7 @@ export interface ApprovalStep extends Named {
 export interface IfOutputStep {
   readonly type: 'if-output';
   readonly name?: string;
+  /** An output or a parameter. The two never share a name. */
   readonly output: string;
   readonly then: Readonly<Record<string, string>>;
   readonly else?: string;
@@ -170,6 +197,7 @@ export interface CallStep extends Named {
   readonly parameters: Arguments;
   /** The call lies on a cycle, so the loader has proved it to be in tail position. */
   readonly recursive: boolean;
+  readonly budget?: Budget;
 }
 
 export interface ForStep extends Named {
@@ -178,6 +206,9 @@ export interface ForStep extends Named {
   readonly body: string;
   readonly parameters: Arguments;
   readonly fail: 'stop' | 'continue';
+  /** With this, the tasks' `needs` decide their order, and up to so many that are ready run at once. */
+  readonly jobs?: Template;
+  readonly budget?: Budget;
 }
 
 export interface ParallelStep extends Named {
@@ -190,6 +221,7 @@ export interface ParallelStep extends Named {
   readonly fail: 'stop' | 'continue';
   readonly join: 'merge' | 'discard' | 'keep';
   readonly runners: 'local' | 'matrix';
+  readonly budget?: Budget;
 }
 
 export interface AdoptStep extends Named {

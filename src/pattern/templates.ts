@@ -11,7 +11,8 @@ export interface PlacedTemplate {
 /** Every text of a step in which references are substituted. */
 export function templatesOf(step: Step): PlacedTemplate[] {
   const paths = outputsOf(step).flatMap(({ path }, index) => whole(path, 'outputs', index, 'path'));
-  return [...ownTemplates(step), ...paths];
+  const budget = ('budget' in step && step.budget) || {};
+  return [...ownTemplates(step), ...paths, ...each({ ...budget }, 'budget')];
 }
 
 function ownTemplates(step: Step): PlacedTemplate[] {
@@ -23,6 +24,7 @@ function ownTemplates(step: Step): PlacedTemplate[] {
         ...each(step.text, 'text'),
         ...each(step.protected, 'protected'),
         ...one(step.judgingGate, 'judging_gate'),
+        ...one(step.partial, 'partial'),
       ];
     case 'gate':
       return whole(step.command, 'command');
@@ -33,7 +35,7 @@ function ownTemplates(step: Step): PlacedTemplate[] {
     case 'call':
       return each(step.parameters, 'parameters');
     case 'for':
-      return [...one(step.directory, 'list'), ...each(step.parameters, 'parameters')];
+      return [...one(step.directory, 'list'), ...each(step.parameters, 'parameters'), ...one(step.jobs, 'jobs')];
     case 'parallel':
       return [
         ...one('directory' in step.over ? step.over.directory : undefined, 'list'),
@@ -43,6 +45,7 @@ function ownTemplates(step: Step): PlacedTemplate[] {
     case 'adopt':
       return one(step.choice, 'choice');
     case 'command':
+      return one(step.builtin?.input, 'input');
     case 'service':
     case 'if-output':
     case 'if-outcome':

@@ -1,17 +1,17 @@
 /**
  * At most `maxChars` of the text: all of it, or its head and tail around a line that says what is missing.
- * The tail gets the larger share, since a log ends with its verdict.
+ * The tail gets the larger share, since a log ends with its verdict. `length` is the whole's, if the text is cut already.
  */
-export function bound(text: string, maxChars: number, path?: string): string {
+export function bound(text: string, maxChars: number, path?: string, length = text.length): string {
   if (text.length <= maxChars) return text;
 
-  const room = maxChars - omission(text.length, path).length;
+  const room = maxChars - omission(length, path).length;
   if (room <= 0) return headOf(text, maxChars);
 
   const headRoom = Math.floor(room * HEAD_SHARE);
   const head = headOf(text, headRoom);
   const tail = tailOf(text, room - headRoom);
-  return head + omission(text.length - head.length - tail.length, path) + tail;
+  return head + omission(length - head.length - tail.length, path) + tail;
 }
 
 /** One line of at most `maxChars`. */

@@ -13,7 +13,7 @@ export class Exhibits {
   show(material: Material | undefined, maxChars: number): string {
     if (material === undefined) return '';
 
-    const { path, text } = material;
+    const { path, text, length } = material;
     const name = path === undefined ? undefined : `\`${path}\``;
     if (text.trim() === '') return name === undefined ? '' : `${name} is empty.`;
 
@@ -22,7 +22,14 @@ export class Exhibits {
     this.#shown.push(material);
     if (repeated) return `The text of ${name ?? 'this'} is shown above.`;
 
-    return joinBlocks([name === undefined ? '' : `${name}:`, fenced(bound(text, maxChars, path))]);
+    return joinBlocks([name === undefined ? '' : `${name}:`, fenced(bound(text, maxChars, path, length))]);
+  }
+
+  /** For text that is bounded and fenced already. */
+  once(text: string): string {
+    if (this.has({ text })) return 'That is shown above.';
+    this.#shown.push({ text });
+    return text;
   }
 
   /** The pieces share `maxChars`, so many inputs make no larger a prompt than one. */

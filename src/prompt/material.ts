@@ -1,8 +1,29 @@
+import type { PlanSource } from '../ledger/events.js';
+
 /** Something shown to an agent: a file with its text, a directory with its listing, or plain text. */
 export interface Material {
   /** The absolute path of the whole, where it is on disk. */
   readonly path?: string;
   readonly text: string;
+  /** How long the whole is, where `text` is only its two ends. */
+  readonly length?: number;
+}
+
+/** A change as a reviewer is shown it. */
+export interface Change {
+  /** The whole diff. */
+  readonly path?: string;
+  readonly files: readonly ChangedFile[];
+  /** A patch for each file that is worth reading, the most important first. */
+  readonly patches: readonly string[];
+}
+
+export interface ChangedFile {
+  readonly path: string;
+  readonly from?: string;
+  readonly kind: 'source' | 'test' | 'generated';
+  /** Absent for a binary file. */
+  readonly lines?: { readonly added: number; readonly removed: number };
 }
 
 export interface DeclaredOutput {
@@ -11,6 +32,8 @@ export interface DeclaredOutput {
   readonly path: string;
   readonly values?: readonly string[];
   readonly required: boolean;
+  readonly description?: string;
+  readonly schema?: object;
 }
 
 /** All that one session is told. */
@@ -29,7 +52,7 @@ export interface Briefing {
   /** The active task as it was when its iteration began. */
   readonly task?: Material;
   readonly sourcePlan?: Material;
-  readonly diff?: Material;
+  readonly diff?: Change;
   /** Changes in that diff that may have weakened a gate, a line each. */
   readonly weakenings: readonly string[];
   readonly judgingGate?: string;
@@ -47,6 +70,10 @@ export interface RunFacts {
   readonly repository?: string;
   readonly orchestration: string;
   readonly taskDirectory: string;
+  /** Where the plan is in the project, and the list that it holds. */
+  readonly plan?: Pick<PlanSource, 'location' | 'list'>;
+  /** The text of the script behind this session's gate, or else the project's. */
+  readonly gateScript?: string;
   readonly readOnly: boolean;
   readonly sandboxed: boolean;
   readonly protected: readonly string[];

@@ -1,17 +1,22 @@
 import { bound } from './bound.js';
 import type { Briefing, RunFacts } from './material.js';
-import { bullets, fillTemplate, joinBlocks, placeholdersIn, section } from './template.js';
+import { bullets, fenced, fillTemplate, joinBlocks, placeholdersIn, section } from './template.js';
 
 const HISTORY_ENTRIES = 20;
 const HISTORY_ENTRY_CHARS = 1_200;
 const OPERATOR_NOTES = 5;
 const OPERATOR_NOTE_CHARS = 8_000;
+const GATE_CHARS = 3_000;
 const ENVIRONMENT_CHARS = 20_000;
 
 /** What every worker is told before its prompt. Its size does not grow with the run. */
 export function renderPreamble({ preamble, facts, sourcePlan }: Briefing): string {
   const environment = joinBlocks([
-    section('This session', bullets([...places(facts, sourcePlan?.path), ...limits(facts), ...facts.notices])),
+    section(
+      'This session',
+      bullets([...places(facts, sourcePlan?.path), ...aboutPlan(facts), ...limits(facts), ...facts.notices]),
+    ),
+    section('What the gate runs', facts.gateScript ? fenced(bound(facts.gateScript, GATE_CHARS)) : ''),
     section('The environment', joinBlocks(facts.environment.map((text) => bound(text, ENVIRONMENT_CHARS)))),
     section('The run so far', latest(facts.history, HISTORY_ENTRIES, HISTORY_ENTRY_CHARS)),
     section('Notes from the people who run this', latest(facts.operatorNotes, OPERATOR_NOTES, OPERATOR_NOTE_CHARS)),
@@ -31,6 +36,18 @@ function places(facts: RunFacts, plan?: string): string[] {
   if (plan !== undefined) lines.push(`The plan behind the whole run: \`${plan}\``);
   if (facts.repository !== undefined)
     lines.push(`The user's own checkout, whose project files you leave alone: \`${facts.repository}\``);
+  return lines;
+}
+
+function aboutPlan({ plan: { location, list } = {} }: RunFacts): string[] {
+  const lines = [];
+  if (location)
+    lines.push(`In the project, that plan is \`${location}\`. Documents that it mentions may lie beside it.`);
+  if (list) {
+    lines.push(
+      `\`${list.file}\` marks what is done${list.tag ? ` (the tag in use is \`${list.tag}\`)` : ''}. Only its open items are work: not its notes, and nothing that is ticked, done or set aside. Leave the marks as they are.`,
+    );
+  }
   return lines;
 }
 

@@ -1,4 +1,5 @@
 import { bound } from './bound.js';
+import { showChange } from './change.js';
 import { Exhibits } from './exhibits.js';
 import type { Briefing, DeclaredOutput } from './material.js';
 import { renderPreamble } from './preamble.js';
@@ -85,7 +86,7 @@ function headingOf(name: string): string {
 }
 
 function showDiff({ diff, weakenings }: Briefing, exhibits: Exhibits): string {
-  const change = diff?.text.trim() === '' ? 'Nothing in the project changed.' : exhibits.show(diff, DIFF_CHARS);
+  const change = diff ? exhibits.once(showChange(diff)) : '';
   if (weakenings.length === 0) return change;
 
   return joinBlocks([
@@ -95,7 +96,13 @@ function showDiff({ diff, weakenings }: Briefing, exhibits: Exhibits): string {
   ]);
 }
 
-function describeOutput({ name, path, values, required }: DeclaredOutput): string {
+function describeOutput(output: DeclaredOutput): string {
+  const { description, schema } = output;
+  const advice = [description?.trim(), schema && `It holds JSON that satisfies this schema: ${JSON.stringify(schema)}`];
+  return [placeOf(output), advice.filter(Boolean).join(' ')].filter(Boolean).join('. ');
+}
+
+function placeOf({ name, path, values, required }: DeclaredOutput): string {
   const label = `\`${name}\`${required ? ' (required)' : ''}`;
   if (path.endsWith('/')) return `${label}: files in the directory \`${path}\``;
   if (values === undefined) return `${label}: the file \`${path}\``;

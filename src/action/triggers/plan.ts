@@ -44,7 +44,7 @@ export async function runPlan(job: Job, request: PlanRequest): Promise<StepResul
   const origin = { ...request.origin, selector: draft.selector };
 
   let latestId: string | undefined;
-  for (const id of new Set([draft.id, request.alias?.(draft) ?? draft.id]))
+  for (const id of new Set([draft.id, request.alias?.(draft) ?? draft.formerId ?? draft.id]))
     latestId ??= await latestRemoteGeneration(job.remote, id);
   const stored = latestId === undefined ? undefined : await fetchRun(job.storage, job.remote, latestId);
   const restart = request.restart && !(stored && beganHere(job, stored));

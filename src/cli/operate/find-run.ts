@@ -6,6 +6,7 @@ import { notice } from '../../report/terminal/lines.js';
 import { runListLines } from '../../report/terminal/run-list.js';
 import { indented, styleFor } from '../../report/terminal/style.js';
 import { readRun, type StoredRun } from '../../run/lifecycle/open.js';
+import { isNamedByTool } from '../../run/plan/naming.js';
 import { parseRunId, planName } from '../../run/store/identity.js';
 import { listRuns } from '../../run/store/list.js';
 import type { RunStorage } from '../../run/store/storage.js';
@@ -86,10 +87,11 @@ async function namedRun(storage: RunStorage, word: string): Promise<StoredRun | 
   const ids = await listRuns(storage);
   if (ids.includes(word)) return readRun(storage, word);
 
+  // A run of a tool's plan, such as `tasks.md`, has the name of its folder or title.
   const isOfPlan = (id: string): boolean => [word, planName(word)].includes(parseRunId(id)?.plan ?? '');
-  const runs = await readRuns(storage, ids.filter(isOfPlan));
+  const runs = await readRuns(storage, isNamedByTool(word) ? ids : ids.filter(isOfPlan));
   // Plans in two folders can share a name.
   const isFromThatFile = ({ view: { started } }: StoredRun): boolean =>
     started.parameters[started.source?.parameter ?? ''] === normalize(word);
-  return runs.find(isFromThatFile) ?? runs[0];
+  return runs.find(isFromThatFile) ?? runs.find(({ id }) => isOfPlan(id));
 }

@@ -43,7 +43,9 @@ export async function runRequest(
   if (mirror !== undefined) screen.print(await refreshMirror(context.packageRoot, mirror, context.env));
 
   const draft = await draftHere(context, storage, args);
-  const latestId = await latestGeneration(storage, draft.id);
+  const latestId =
+    (await latestGeneration(storage, draft.id)) ??
+    (draft.formerId && (await latestGeneration(storage, draft.formerId)));
   const stored = latestId === undefined ? undefined : await readRun(storage, latestId);
   const latest = stored && withHolder(storage, await freshest(context, storage, stored));
 

@@ -39,7 +39,8 @@ export function checkNames(program: Program, part: Script & Partial<Expectation>
   part.never?.forEach((name, index) => expect(name, working, aWorkingStep, ['never', index]));
 
   const stops = stepsOf(withNamedStops(program)).flatMap(({ type, name }) => (type === 'stop' ? name! : []));
-  if (part.ends !== undefined) expect(part.ends, [...ENDINGS, ...stops], 'an ending or a stop', ['ends']);
+  const budgeted = namesOf((step) => 'budget' in step && step.budget !== undefined);
+  if (part.ends !== undefined) expect(part.ends, [...ENDINGS, ...stops, ...budgeted], 'an ending or a stop', ['ends']);
 }
 
 /** A stop with no name of its own goes by its pattern's, which the engine then reports as the stop's step. */

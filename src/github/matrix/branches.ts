@@ -44,7 +44,7 @@ export function openBranches({ state, programs, directory }: Run): MatrixBranch[
   const context = { ...programs, orchestration: directory };
   const forks = Object.values(state.threads).flatMap(({ id, stack }) => {
     const fork = stack.at(-1);
-    if (fork?.kind !== 'fork') return [];
+    if (fork?.kind !== 'fork' || fork.files) return [];
     const { runners } = currentStep<ParallelStep>(context, stack.at(-2) as Invocation);
     return runners === 'matrix' ? [{ id, running: fork.branches.filter(({ status }) => status === 'running') }] : [];
   });

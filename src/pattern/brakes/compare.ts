@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { armsOf, isIf, subjectOf } from '../arms.js';
 import { edgesOf, outputsOf, reachablePatterns } from '../graph.js';
 import type { LoadedProgram } from '../load.js';
-import type { AgentStep, NamedStep, Program, Step } from '../program.js';
+import type { AgentStep, Budget, NamedStep, Program, Step } from '../program.js';
 import { brakesOf, isReviewer, type Loosening, reachableSteps } from './brakes.js';
 import { loosenedParameters } from './parameters.js';
 import { loosenedPaths } from './paths.js';
@@ -32,6 +32,7 @@ export function loosenings(old: LoadedProgram, updated: LoadedProgram): Loosenin
         'fail' in now &&
         now.fail !== 'stop' &&
         'it continues past failed tasks',
+      budgetOf(step) && !isDeepStrictEqual(budgetOf(step), budgetOf(now)) && 'its budget changes',
     ];
     return reasons.flatMap((reason) => (reason ? { name: step.name, reason } : []));
   });
@@ -57,6 +58,10 @@ export function hasSameShape(a: Program, b: Program): boolean {
   return isDeepStrictEqual(shapeOf(a), shapeOf(b));
 }
 
+function budgetOf(step: Step | undefined): Budget | undefined {
+  return step && 'budget' in step ? step.budget : undefined;
+}
+
 function brakeChanges(was: NamedStep, now: Step | undefined): Reason[] {
   if (!now) return [`the ${isReviewer(was) ? 'reviewer' : was.type} is removed`];
 
@@ -65,11 +70,12 @@ function brakeChanges(was: NamedStep, now: Step | undefined): Reason[] {
   const answers = new Map(outputsOf(now).map((output) => [output.name, output]));
 
   return [
-    differs('command', 'run') && 'its command changes',
+    differs('command', 'run', 'builtin') && 'its command changes',
     differs('prompt', 'inputs', 'diff') && 'it is given other instructions or evidence',
     isReviewer(was) && !isReviewer(now) && 'it is no longer a review',
     was.type === 'command' && was.judges && differs('judges') && 'it no longer judges the tree',
-    ...outputsOf(was).map(({ name, values, required }): Reason => {
+    ...outputsOf(was).map(({ name, values, required, schema }): Reason => {
+      if (schema && !isDeepStrictEqual(schema, answers.get(name)?.schema)) return `the schema of ${name} changes`;
       if (!isDeepStrictEqual(values, answers.get(name)?.values)) return `the values of ${name} change`;
       return required && !answers.get(name)?.required && `${name} is no longer required`;
     }),

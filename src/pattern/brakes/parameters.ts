@@ -28,6 +28,8 @@ function feedingParameters(program: Program): Set<string> {
 
   const names = new Set([
     ...brakesOf(program).flatMap(readBy),
+    ...steps.flatMap((step) => (step.type === 'if-output' ? step.output : [])),
+    ...steps.flatMap((step) => ('budget' in step ? Object.values({ ...step.budget }).flatMap(namesIn) : [])),
     ...steps.flatMap((step) => (step.type === 'agent' ? step.protected.flatMap(namesIn) : [])),
   ]);
   const passed = steps.flatMap((step) => ('parameters' in step ? Object.entries(step.parameters) : []));
@@ -55,10 +57,17 @@ function valuesIn(program: Program): Map<string, { name: string; value: string }
     ),
   ];
 
+  const passedDown = new Set(
+    reachablePatterns(program).flatMap(({ parameters }) =>
+      parameters.flatMap(({ name, passDown }) => (passDown ? name : [])),
+    ),
+  );
+
   return new Map(
     starts.flatMap(({ where, pattern, given }) =>
       program.patterns[pattern]!.parameters.map(({ name, default: fallback = '' }) => {
-        const value = new Map(Object.entries<string>(given)).get(name) ?? fallback;
+        const unsaid = passedDown.has(name) && where !== program.header.entry ? `{{${name}}}` : fallback;
+        const value = new Map(Object.entries<string>(given)).get(name) ?? unsaid;
         return [`${where} ${pattern} ${name}`, { name, value }] as const;
       }),
     ),

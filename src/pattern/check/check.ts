@@ -58,7 +58,7 @@ export function checkProgram({ program, label, positionOf }: LoadedProgram): Che
 
   const sightings = [
     ...links.flatMap((link) => sightingsOn(program, link)),
-    ...unbrakedRounds(nodes).map((round) => loopSighting(nodes, round)),
+    ...unbrakedRounds(program, nodes).map((round) => loopSighting(nodes, round)),
     ...unreachable(program).filter(({ pattern }) => positionOf(pattern).file === label),
   ];
   const findings = sightings.map(({ pattern, index, ...sighting }): Finding => {

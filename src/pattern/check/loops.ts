@@ -1,12 +1,13 @@
 import { BRAKE_TYPES } from '../brakes/brakes.js';
 import { components } from '../graph.js';
+import type { Program } from '../program.js';
 import type { Link, Node } from './explore.js';
 
 /**
- * One round of each loop that no gate, command or approval can leave.
+ * One round of each loop that no gate, command or approval can leave, and no budget can end.
  * An inner loop's exit leads round the outer loop and back, so it shows as an exit only once that one is cut at its brake.
  */
-export function unbrakedRounds(nodes: readonly Node[]): Link[][] {
+export function unbrakedRounds(program: Program, nodes: readonly Node[]): Link[][] {
   const rounds: Link[][] = [];
   const pending = [nodes.filter(({ moment }) => moment.watch === undefined)];
 
@@ -15,10 +16,21 @@ export function unbrakedRounds(nodes: readonly Node[]): Link[][] {
       const canLeave = (node: Node): boolean => plainLinks(node).some(({ to }) => !to || !loop.has(to));
       const unbraked = [...loop].filter((node) => !BRAKE_TYPES.has(node.step?.type ?? '') || !canLeave(node));
       if (unbraked.length < loop.size) pending.push(unbraked);
-      else rounds.push(shortestRound(unbraked[0]!, loop));
+      else if (!isWithinBudget(program, loop)) rounds.push(shortestRound(unbraked[0]!, loop));
     }
   }
   return rounds;
+}
+
+/** A budget ends only a loop that never leaves its step, since each start of the step counts afresh. */
+function isWithinBudget({ patterns }: Program, loop: ReadonlySet<Node>): boolean {
+  return [...loop].every(({ moment }) =>
+    moment.frames.slice(0, -1).some(({ cursors }) => {
+      const { pattern, index } = cursors.at(-1)!;
+      const step = patterns[pattern]!.steps[index]!;
+      return 'budget' in step && Object.values({ ...step.budget }).some((limit) => limit !== 'unbounded');
+    }),
+  );
 }
 
 function loopsAmong(nodes: readonly Node[]): Set<Node>[] {

@@ -35,8 +35,8 @@ export interface Cursor {
   readonly index: number;
 }
 
-/** An output's value (an absent one has no entry), a step's outcome, or the suspicion in a tree that may come back. */
-export type FactName = `${'output' | 'outcome' | 'before' | 'after' | 'kept'} ${string}`;
+/** A parameter's or an output's value (an absent one has no entry), a step's outcome, or the suspicion in a tree that may come back. */
+export type FactName = `${'parameter' | 'output' | 'outcome' | 'before' | 'after' | 'kept'} ${string}`;
 export type Facts = Readonly<Partial<Record<FactName, string>>>;
 
 export function cursorOf({ frames }: Moment): Cursor {
@@ -127,11 +127,13 @@ export class Memory {
 /** The names that a step cannot start without. In a stop's note, what is absent is only blank. */
 export function namesNeededBy(step: Step): string[] {
   if (step.type === 'stop') return [];
-  return templatesOf(step).flatMap(({ template }) => referencesIn(template).map(({ name }) => name));
+  return templatesOf(step)
+    .flatMap(({ template }) => referencesIn(template))
+    .flatMap(({ name, field, isOptional }) => (isOptional || field === 'evidence' ? [] : name));
 }
 
 function factsUsedBy(step: Step): FactName[] {
-  if (step.type === 'if-output') return [`output ${step.output}`];
+  if (step.type === 'if-output') return [`output ${step.output}`, `parameter ${step.output}`];
   if (step.type === 'if-outcome') return [`outcome ${step.step}`];
 
   const names = namesNeededBy(step).map((name): FactName => `output ${name}`);

@@ -1,6 +1,6 @@
 import { type IfStep, routeForFailure } from '../arms.js';
 import { edgesOf, outputsOf, stepsOf } from '../graph.js';
-import type { ForStep, NamedStep, Outcome, Output, ParallelStep, Program, Step } from '../program.js';
+import type { ForStep, IfOutputStep, NamedStep, Outcome, Output, ParallelStep, Program, Step } from '../program.js';
 import { endingsOf, WRITTEN } from './endings.js';
 import {
   cursorOf,
@@ -74,6 +74,7 @@ export class Moves {
       return [{ to: this.#enterArm(moment, step[arm] ?? 'nothing'), arm }];
     }
 
+    if (!this.#outputs.has(step.output)) return this.#branchOnParameter(moment, step);
     const value = factOf(moment, `output ${step.output}`);
     if (value)
       return [{ to: this.#enterArm(moment, step.then[value]!), arm: value, label: `${step.output} = ${value}` }];
@@ -84,6 +85,25 @@ export class Moves {
     const isFlag = Object.keys(step.then).length === 1;
     const moments = isFlag ? [entered] : suspecting(entered, `absent-verdict ${step.output}`);
     return moments.map((to) => ({ to, arm: 'else', label: `${step.output} absent` }));
+  }
+
+  /** A parameter may have any value, but keeps the one that an earlier `if` of the invocation found. */
+  #branchOnParameter(moment: Moment, { output: name, then, else: otherwise }: IfOutputStep): Move[] {
+    const known = factOf(moment, `parameter ${name}`);
+    const arms = Object.entries(then)
+      .filter(([value]) => known === undefined || value === known)
+      .map(([value, target]): Move => {
+        const to = this.#enterArm(withFacts(moment, { [`parameter ${name}`]: value }), target);
+        return { to, arm: value, label: `${name} = ${value}` };
+      });
+    if (known !== undefined && arms.length > 0) return arms;
+
+    const label = `${name} is something else`;
+    const other =
+      otherwise === undefined
+        ? this.#leave(moment, 'failed')
+        : [{ to: this.#enterArm(moment, otherwise), arm: 'else', label }];
+    return [...arms, ...other];
   }
 
   #enterArm(moment: Moment, pattern: string): Moment {

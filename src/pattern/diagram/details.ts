@@ -10,6 +10,9 @@ export function detailsOf(step: Exclude<Step, IfStep>): string[] {
   const phrases = [
     ...ownDetails(step),
     'restore' in step && step.restore && `first restores ${boundaryName(step.restore)}`,
+    ...Object.entries(('budget' in step && { ...step.budget }) || {}).map(
+      ([unit, most]) => `at most ${clip(most)} ${unit}`,
+    ),
     outputs.length > 0 && `writes ${outputs.join(', ')}`,
   ];
   return phrases.filter((phrase) => typeof phrase === 'string');
@@ -33,7 +36,7 @@ function ownDetails(step: Exclude<Step, IfStep>): Phrase[] {
     case 'gate':
       return [clip(step.command)];
     case 'command':
-      return [!step.run.trim().includes('\n') && clip(step.run), step.judges && 'judges'];
+      return [step.builtin?.name ?? (!step.run.trim().includes('\n') && clip(step.run)), step.judges && 'judges'];
     case 'service':
       return [clip(step.run)];
     case 'approval':
@@ -45,6 +48,7 @@ function ownDetails(step: Exclude<Step, IfStep>): Phrase[] {
     case 'for':
       return [
         `${step.body} for each of ${clip(step.directory)}`,
+        step.jobs && `${clip(step.jobs)} at once when ready`,
         step.fail === 'continue' && 'continues past failures',
       ];
     case 'parallel':

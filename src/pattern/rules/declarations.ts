@@ -1,11 +1,24 @@
 import { posix } from 'node:path';
 import type { Draft } from '../draft.js';
 import { outputsOf } from '../graph.js';
-import type { ApprovalStep, Output, Pattern, Step } from '../program.js';
+import type { ApprovalStep, Builtin, Output, Pattern, Step } from '../program.js';
 import { referencesIn, wholeReference } from '../reference.js';
 
 /** `constructor` is the one lower-case key that every JavaScript object already has. */
 const RESERVED = new Set(['task', 'stop', 'orchestration', 'constructor']);
+
+const ONE_DIRECTORY = { shapes: ['directory'], advice: 'one output, a directory' };
+
+/** What each builtin writes, in order. */
+const BUILTIN_OUTPUTS: Readonly<Record<Builtin['name'], { shapes: string[]; advice: string }>> = {
+  'stage-plan': ONE_DIRECTORY,
+  'list-items': ONE_DIRECTORY,
+  'check-order': {
+    shapes: ['invalid one several', 'file'],
+    advice: 'an output with the values "several", "one" and "invalid", and then a file for the complaint',
+  },
+  tick: { shapes: [], advice: 'no outputs' },
+};
 
 /** Checks what a pattern declares: its parameters, and its steps' outputs. */
 export function checkDeclarations(draft: Draft, pattern: Pattern): void {
@@ -13,6 +26,7 @@ export function checkDeclarations(draft: Draft, pattern: Pattern): void {
   for (const step of pattern.steps) {
     checkOutputs(draft, step);
     if (step.type === 'approval') checkAnswer(draft, step);
+    if (step.type === 'command' && step.builtin) checkBuiltin(draft, step, step.builtin);
   }
 }
 
@@ -48,6 +62,8 @@ function checkOutputs(draft: Draft, step: Step): void {
     if (paths.has(place)) report('path', `Two outputs of this step share the path "${path}". Give each its own.`);
     if (values && path.endsWith('/')) report('values', 'A directory cannot have "values". Make the path a file.');
     if (values && new Set(values).size < values.length) report('values', 'List each of the "values" once.');
+    if (output.schema && (values || path.endsWith('/')))
+      report('schema', 'Only a file without "values" can have a "schema".');
     paths.add(place);
   }
 }
@@ -69,4 +85,12 @@ function checkAnswer(draft: Draft, step: ApprovalStep): void {
     const message = `An approval needs exactly one output with "values", and may have one file for the person's note.`;
     draft.report(step, ['outputs'], message);
   }
+}
+
+function checkBuiltin(draft: Draft, step: Step, { name }: Builtin): void {
+  const { shapes, advice } = BUILTIN_OUTPUTS[name];
+  const declared = outputsOf(step).map(
+    ({ path, values }) => values?.toSorted().join(' ') ?? (path.endsWith('/') ? 'directory' : 'file'),
+  );
+  if (declared.join() !== shapes.join()) draft.report(step, ['outputs'], `"${name}" takes ${advice}.`);
 }

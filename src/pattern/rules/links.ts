@@ -84,10 +84,12 @@ function checkArguments(draft: Draft, step: { parameters: Arguments }, targets: 
 function checkRoutes(draft: Draft, step: IfOutputStep): void {
   const { output: name, then } = step;
   const output = draft.outputs.get(name);
+  // A parameter has no list of values to hold the arms against.
+  if (!output && draft.parameters.has(name)) return;
   if (!output) {
     const hint = draft.steps.has(name)
       ? ` To test that step's outcome, write if = { ${name} = "failed" }.`
-      : suggest(name, draft.outputs.keys());
+      : suggest(name, [...draft.outputs.keys(), ...draft.parameters.keys()]);
     return draft.reportUnknown(name, step, ['if'], `Unknown output "${name}".${hint}`);
   }
   if (!output.values) {

@@ -37,6 +37,7 @@ export function checkPrompts(draft: Draft, scopes: Scopes, sources: Sources): Se
     const { name } = parameter;
     const declares = (target: string): boolean => draft.patterns.get(target)?.parameters.includes(parameter) ?? false;
 
+    for (const above of draft.parameters.get(name)!) if (above.passDown) carriers.add(above);
     if (parameter.default) checkId(parameter.default, parameter, ['default']);
     for (const step of callers.filter(({ parameters }) => Object.hasOwn(parameters, name))) {
       if (edgesOf(step).some(({ target }) => declares(target)))

@@ -21,6 +21,12 @@ export function checkRecursion(draft: Draft): Set<Step> {
         if (component.get(edge.target) !== component.get(pattern.name)) continue;
         recursive.add(step);
         checkTailPosition(draft, pattern, step, edge);
+        if (step.type === 'call' && step.budget)
+          draft.report(
+            step,
+            ['budget'],
+            'This call begins each round anew. Put the budget on the call that enters the loop.',
+          );
       }
     }
   }

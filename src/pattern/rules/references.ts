@@ -24,7 +24,7 @@ export function checkReferences(draft: Draft, scopes: Scopes, step: Step): void 
   if (step.type === 'agent') checkBoundary(site, step.diff, 'diff');
   if ('restore' in step) checkBoundary(site, step.restore, 'restore');
   if (step.type === 'gate') checkShellText(site, step.command);
-  if (step.type === 'if-output' && draft.outputs.has(step.output)) {
+  if (step.type === 'if-output' && (draft.outputs.has(step.output) || draft.parameters.has(step.output))) {
     const fault = valueFault(site, { name: step.output });
     if (fault) draft.report(step, ['if'], fault);
   }
@@ -72,6 +72,10 @@ function referenceFault(site: Site, reference: Reference): string | undefined {
   if (field === 'results' && draft.steps.has(name)) {
     if (draft.steps.get(name)?.type === 'parallel') return stepFault(site, name);
     return `Only a parallel step has results, and "${name}" is not one.`;
+  }
+  if (field === 'evidence' && draft.steps.has(name)) {
+    if (['gate', 'command'].includes(draft.steps.get(name)!.type)) return stepFault(site, name);
+    return `Only a gate or a command has evidence, and "${name}" is neither.`;
   }
   return valueFault(site, reference);
 }

@@ -1,11 +1,9 @@
 import * as z from 'zod';
 import type { AdoptStep, CallStep, ForStep, IfOutcomeStep, IfOutputStep, ParallelStep, StopStep } from '../program.js';
-import { wholeReference } from '../reference.js';
-import { fail, list, named, parameters } from './step-keys.js';
+import { budget, count, fail, list, named, parameters } from './step-keys.js';
 import { filled, mention } from './words.js';
 
 const OUTCOMES = { succeeded: 'succeeded', failed: 'failed', green: 'succeeded', red: 'failed' } as const;
-const LIMIT_ADVICE = 'must be a whole number from 1 up, or one reference such as "{{jobs}}".';
 
 export const outcome = z.enum(['succeeded', 'failed', 'green', 'red']).transform((word) => OUTCOMES[word]);
 
@@ -15,12 +13,14 @@ export const ifOutput = z
   .strictObject({
     ...branching,
     if: z
-      .string(`must be an output's name, or a table such as { step = "failed" }.`)
-      .describe('An output to route on.'),
+      .string(`must be an output's or a parameter's name, or a table such as { step = "failed" }.`)
+      .describe('An output or a parameter to route on.'),
     then: z
       .record(z.string(), mention, `must be a table with a pattern for each of the output's values.`)
       .describe("A pattern for each of the output's values."),
-    else: mention.optional().describe('The pattern to run when the output is absent.'),
+    else: mention
+      .optional()
+      .describe('The pattern to run when the output is absent, or the parameter has another value.'),
   })
   .transform(({ if: output, ...rest }): IfOutputStep => ({ ...rest, type: 'if-output', output }));
 
@@ -52,6 +52,7 @@ export const call = z
     ...named,
     pattern: mention.describe('The pattern to run.'),
     parameters,
+    budget,
   })
   .transform((step): CallStep => ({ ...step, recursive: false }));
 
@@ -63,6 +64,8 @@ export const forEach = z
     body: mention.describe('The pattern to run for each file.'),
     parameters,
     fail,
+    jobs: count.optional().describe("Follow the tasks' `needs`, and run up to so many that are ready at once."),
+    budget,
   })
   .transform(({ list, ...rest }): ForStep => ({ ...rest, directory: list.directory }));
 
@@ -74,18 +77,14 @@ export const parallel = z
     list: list.optional(),
     body: mention.optional().describe('The pattern to run for each file of `list`.'),
     parameters,
-    limit: z
-      .union([z.number(), z.string()], LIMIT_ADVICE)
-      .transform(String)
-      .refine((limit) => /^[1-9]\d*$/.test(limit) || wholeReference(limit) !== undefined, LIMIT_ADVICE)
-      .prefault(4)
-      .describe('The most branches that run at once.'),
+    limit: count.prefault(4).describe('The most branches that run at once.'),
     fail,
     join: z
       .enum(['merge', 'discard', 'keep'])
       .default('merge')
       .describe("Merge the branches' work, keep only their outputs, or hold them as candidates for `adopt`."),
     runners: z.enum(['local', 'matrix']).default('local').describe('With "matrix", each branch is a workflow job.'),
+    budget,
   })
   .refine(({ branches, list, body }) => (branches ? !list && !body : list && body), {
     error: 'step needs either "branches", or both "list" and "body".',

@@ -42,6 +42,10 @@ export const headerTable = z.strictObject({
   cli_flags: z.array(cliFlag).default([]).describe('Command-line flags that select this pattern.'),
   on_stop: mention.optional().describe('A pattern that runs once before a failure or integrity stop is recorded.'),
   merge: fileName.default('merge').describe('The pattern file that repairs a merge.'),
+  ticks_plan: z
+    .boolean()
+    .default(false)
+    .describe("It builds the whole plan, so a green run ticks the plan's open items."),
   title: z.string().optional().describe('A name for people.'),
   when_to_use: z.string().optional().describe('The work that this pattern suits.'),
   not_for: z.string().optional().describe('The work that it does not suit.'),
@@ -62,6 +66,7 @@ export function toHeader(table: HeaderTable, entry: string): Header {
     cliFlags: table.cli_flags,
     onStop: table.on_stop,
     merge: table.merge,
+    ticksPlan: table.ticks_plan,
     title: table.title,
     whenToUse: table.when_to_use?.trim(),
     notFor: table.not_for?.trim(),
@@ -79,7 +84,12 @@ export const parameterTable = z
     default: scalar.optional().describe('The value when none is given. Without one, the parameter is required.'),
     description: z.string().optional().describe('What it is for.'),
     declared_plan_source: z.boolean().default(false).describe("This is the plan, and gives the run's identity."),
+    pass_down: z.boolean().default(false).describe('Patterns below that have this parameter take its value unasked.'),
     ask: z.string().optional().describe('The question to put to a person when the value is missing.'),
     example: scalar.optional().describe('A value to show with that question.'),
   })
-  .transform(({ declared_plan_source, ...rest }): Parameter => ({ ...rest, declaredPlanSource: declared_plan_source }));
+  .transform(({ declared_plan_source, pass_down, ...rest }): Parameter => ({
+    ...rest,
+    declaredPlanSource: declared_plan_source,
+    passDown: pass_down,
+  }));

@@ -1,5 +1,12 @@
 import * as z from 'zod';
-import type { AgentStep, ApprovalStep, CommandStep, GateStep, ServiceStep } from '../program.js';
+import {
+  type AgentStep,
+  type ApprovalStep,
+  BUILTINS,
+  type CommandStep,
+  type GateStep,
+  type ServiceStep,
+} from '../program.js';
 import { boundary, inputs, named, outputs, summarize, timeout } from './step-keys.js';
 import { filled, mention, scalar } from './words.js';
 
@@ -19,6 +26,13 @@ export const agent = z
     stage: filled.optional().describe('Selects the agent and model: plan, execute, review, troubleshoot or any word.'),
     summarize,
     timeout,
+    partial: z
+      .union(
+        [z.boolean().transform((isOn) => (isOn ? 'yes' : 'no')), z.string().regex(/^(yes|no|\{\{.*\}\})$/)],
+        'must be true, false, or one reference to "yes" or "no".',
+      )
+      .optional()
+      .describe('The pattern takes care of what it leaves undone, so to run out of time is no failure.'),
     continue: mention.optional().describe("Continue in that agent step's conversation."),
     fork: mention.optional().describe("Branch from that agent step's conversation."),
   })
@@ -50,12 +64,22 @@ export const command = z
   .strictObject({
     type: z.literal('command').describe('Runs bash text in the worktree, and commits what it changes.'),
     ...named,
-    run: filled.describe('Text for bash. Parameters and outputs arrive as environment variables.'),
+    run: filled.optional().describe('Text for bash. Parameters and outputs arrive as environment variables.'),
+    builtin: z.enum(BUILTINS).optional().describe('In place of `run`: work on a plan that Gantry does itself.'),
+    input: filled.optional().describe('The plan, directory or task that the builtin works on.'),
     outputs,
     judges: z.boolean().default(false).describe('It judges the tree as a gate does, and its changes are discarded.'),
     timeout,
   })
-  .transform(({ timeout, ...rest }): CommandStep => ({ ...rest, timeoutMs: timeout }));
+  .refine(({ run, builtin, input, judges }) => (run ? !builtin && !input : builtin && input && !judges), {
+    error: 'step needs either "run", or both "builtin" and "input". A builtin cannot have "judges".',
+  })
+  .transform(({ timeout, run = '', builtin, input = '', ...rest }): CommandStep => ({
+    ...rest,
+    run,
+    builtin: builtin && { name: builtin, input },
+    timeoutMs: timeout,
+  }));
 
 export const approval: z.ZodType<ApprovalStep> = z.strictObject({
   type: z.literal('approval').describe('Pauses the run until a person answers.'),

@@ -4,6 +4,9 @@ import { DURATION_ADVICE, durationMs } from '../duration.js';
 export const NAME = /^[a-z][a-z0-9_]*$/;
 export const NAME_ADVICE = 'must start with a lower-case letter, and hold only lower-case letters, digits and "_".';
 
+/** One limit of a budget. */
+export const AMOUNT = /^(unbounded|(?=.*[1-9])\d+(\.\d+)?)$/;
+
 export const name = z.string().regex(NAME, NAME_ADVICE);
 
 /** Words that name something else are checked by the loader, which can offer the nearest spelling. */

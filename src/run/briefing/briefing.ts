@@ -1,17 +1,19 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AgentEffect } from '../../engine/effects.js';
 import type { StepView } from '../../ledger/run-view.js';
 import { leadingScript, quoteWord } from '../../pattern/shell.js';
 import type { Briefing, Material } from '../../prompt/material.js';
+import { counted } from '../../text/format.js';
 import { type Driver, headOf } from '../execute/driver.js';
 import type { Lookup } from '../files/lookup.js';
 import { weakeningsIn } from '../integrity/weakenings.js';
 import type { Run } from '../run.js';
 import { findAttachments, findFrozenPlan } from '../store/frozen.js';
-import { stepFiles } from '../store/layout.js';
+import { PROJECT_GATE, stepFiles } from '../store/layout.js';
+import { changeBetween } from './change.js';
 import { historyOf } from './history.js';
-import { diffMaterial, fileMaterial, inputMaterial } from './materials.js';
+import { fileMaterial, inputMaterial } from './materials.js';
 
 const ENVIRONMENT = 'environment.md';
 
@@ -26,7 +28,7 @@ export async function briefingFor(
   const { context } = effect;
   const { root } = run.storage.repository;
   const diff =
-    effect.diff === undefined ? undefined : await diffMaterial(run, effect.diff, headOf(run, effect), effect.key);
+    effect.diff === undefined ? undefined : await changeBetween(run, effect.diff, headOf(run, effect), effect.key);
   const plan = findFrozenPlan(run.directory);
 
   return {
@@ -39,17 +41,19 @@ export async function briefingFor(
       repository: root === lookup.worktree ? undefined : root,
       orchestration: run.directory,
       taskDirectory: lookup.runDirectories[0]!,
+      plan: run.view.started.source,
+      gateScript: gateScript(run, effect.judgingGate ?? PROJECT_GATE, lookup),
       readOnly: effect.readOnly,
       sandboxed: children.sandbox !== undefined,
       protected: [...effect.protected, ...host.settings.protect],
       environment: environmentNotes(run, lookup),
       history: historyOf(run.view),
       operatorNotes: run.view.notes,
-      notices: [...attachedImages(run), ...interruptedAttempt(run, effect), ...notices],
+      notices: [...attachedImages(run), ...interruptedAttempt(run, effect), ...leaveToStop(driver, effect), ...notices],
     },
     inputs: effect.inputs.map((input) => inputMaterial(input, lookup)),
-    outputs: effect.outputs.map(({ name, path, isDirectory, values, required }) => {
-      return { name, path: join(run.directory, path, isDirectory ? '/' : ''), values, required };
+    outputs: effect.outputs.map(({ path, isDirectory, ...output }) => {
+      return { ...output, path: join(run.directory, path, isDirectory ? '/' : '') };
     }),
     text: effect.text,
     supplied: effect.supplied,
@@ -81,6 +85,22 @@ function interruptedAttempt({ view, directory }: Run, { key }: AgentEffect): str
   return [
     `An earlier session at this step was interrupted. What it had written is in ${join(directory, patch)}: apply it with \`git apply\` if it helps.`,
   ];
+}
+
+function leaveToStop({ host }: Driver, { partial, timeoutMs = host.settings.sessionTimeoutMs }: AgentEffect): string[] {
+  if (!partial) return [];
+  return [
+    `You have ${counted(Math.ceil(timeoutMs / 60_000), 'minute')}. Try to finish. If the work is too much for that, finish a part of it, leave the gate green, and say what you left undone: that is then planned and built after you.`,
+  ];
+}
+
+/** A gate's path says nothing of what it checks. */
+function gateScript({ view }: Run, command: string, lookup: Lookup): string | undefined {
+  const leading = leadingScript(command);
+  const script = leading && lookup.find(leading.path);
+  if (script === join(lookup.orchestration, PROJECT_GATE) && view.settings.gate) return view.settings.gate;
+  const text = script !== undefined && statSync(script).isFile() ? fileMaterial(script).text : undefined;
+  return text?.includes('\0') ? undefined : text;
 }
 
 /** A command that the session can run as it stands, from its worktree. */

@@ -1,3 +1,4 @@
+import { leftUndoneBy } from '../../ledger/left-undone.js';
 import { taskTitle } from '../../ledger/queries.js';
 import type { RunView, StepView, TaskView } from '../../ledger/run-view.js';
 import { clampLine } from '../../prompt/bound.js';
@@ -30,7 +31,8 @@ function taskLine(view: RunView, task: TaskView): string {
     : `Task ${name} failed${task.reason ? `: ${brief(task.reason)}` : '.'}`;
 }
 
-function stepLine({ step, task, kind, stage, result, summary }: StepView): string | undefined {
+function stepLine(view: StepView): string | undefined {
+  const { step, task, kind, stage, result, summary, partial } = view;
   if (!result || (kind !== 'agent' && kind !== 'approval')) return undefined;
   const name = task === undefined ? step : `${step} of ${task}`;
   const outputs = Object.values(result.outputs ?? {});
@@ -38,6 +40,10 @@ function stepLine({ step, task, kind, stage, result, summary }: StepView): strin
   const note = outputs.find((output) => output.text)?.text;
 
   if (result.outcome === 'failed') return `${name} failed: ${brief(result.reason ?? '')}`;
+  const undone = leftUndoneBy(view);
+  if (undone && partial)
+    return `${name} did not finish, as it was allowed. What it built is judged by itself, and the rest is planned next: ${brief(undone)}`;
+  if (undone) return `${name} says that it left this undone: ${brief(undone)}`;
   if (result.leftOut)
     return `${name} wrote what was not committed: ${brief(result.leftOut.map(({ path, why }) => `${path} (${why})`).join(', '))}`;
   if (result.verdict?.passed) return summary && `${name} passed: ${summary}`;

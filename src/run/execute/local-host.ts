@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { fastForward } from '../../git/fast-forward.js';
+import { tickInCheckout } from '../plan/own-list.js';
 import type { Run } from '../run.js';
 import type { RunStorage } from '../store/storage.js';
 import type { Host } from './host.js';
@@ -23,6 +24,7 @@ export function localHost({ repository }: RunStorage, run: Run, basics: Basics):
       if (home === undefined || settings.finish === 'branch') return byHand;
 
       const obstacle = await fastForward(repository, home, commit);
+      if (obstacle === undefined) await tickInCheckout(run);
       return obstacle === undefined
         ? `The work is on ${home}.`
         : `${home} was not moved, because ${obstacle}. ${byHand}`;

@@ -1,13 +1,16 @@
 import { chmodSync, existsSync, mkdirSync, readdirSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { writeText } from '../../catalog/files.js';
 import type { OutputTarget } from '../../engine/effects.js';
 import { statsOf } from '../../git/file-stats.js';
 import type { Produced } from '../../ledger/events.js';
+import { LEFT_UNDONE } from '../../ledger/left-undone.js';
 import type { Redactor } from '../../process/redactor.js';
 import { clampLine } from '../../prompt/bound.js';
 import { within } from '../files/lookup.js';
 import { readEnds } from '../files/read-ends.js';
 import type { Run } from '../run.js';
+import type { SchemaChecks } from './output-schema.js';
 
 const TEXT_BYTES = 64 * 1024;
 const REDACTED_BYTES = 16 * 1024 * 1024;
@@ -34,18 +37,36 @@ export function clearOutputs(orchestration: string, targets: readonly OutputTarg
   }
 }
 
+/** Says for a session what it had no time to say itself. */
+export function noteTimeOut(orchestration: string, targets: readonly OutputTarget[]): void {
+  for (const { path } of targets.filter(({ name }) => name.endsWith(LEFT_UNDONE))) {
+    const file = join(orchestration, path);
+    const own = statsOf(file)?.isFile() ? readEnds(file, TEXT_BYTES) : '';
+    writeText(
+      file,
+      `The session ran out of time. Compare the project with the brief to see what is missing.\n\n${own}`,
+    );
+  }
+}
+
 /** A session that left a directory empty has written nothing, where a command may well have found nothing to list. */
 export function collectOutputs(
   { directory, storage }: Run,
   targets: readonly OutputTarget[],
   writer: 'agent' | 'command',
+  checks?: SchemaChecks,
 ): Collected {
   const outputs: Record<string, Produced> = {};
   const problems: string[] = [];
   for (const target of targets) {
     const found = read(directory, target, writer);
     if (typeof found === 'object' && !target.isDirectory) redactInPlace(join(directory, target.path), storage.redactor);
-    if (typeof found === 'string') problems.push(`The output ${target.name} ${found}.`);
+    const misfit =
+      typeof found === 'object'
+        ? checks?.get(target.name)?.(readEnds(join(directory, target.path), REDACTED_BYTES))
+        : undefined;
+    if (misfit) problems.push(`The output ${target.name} ${misfit}.`);
+    else if (typeof found === 'string') problems.push(`The output ${target.name} ${found}.`);
     else if (found) outputs[target.name] = found;
     else if (target.required) problems.push(`The output ${target.name} is required, but it was not written.`);
   }

@@ -154,7 +154,7 @@ function linkTarget(path: string): string[] {
 }
 
 /** A glob, or a plain path, also covers everything under it. */
-function matcher(globs: readonly string[]): (path: string) => boolean {
+export function matcher(globs: readonly string[]): (path: string) => boolean {
   const clean = globs.map((glob) => posix.normalize(glob).replace(/\/$/, '')).filter((glob) => glob !== '.');
   if (clean.length === 0) return () => false;
   const matches = picomatch(

@@ -3,7 +3,8 @@ import type { Workspace } from '../../git/workspace.js';
 import type { Weakening } from '../../ledger/events.js';
 import { readEnds } from '../files/read-ends.js';
 
-const TEST_FILE = /(^|\/)(tests?|specs?|__tests__|e2e)\/|[._-](test|spec)s?\.\w+$|(^|\/)test_[^/]+$|Tests?\.\w+$/;
+export const TEST_FILE =
+  /(^|\/)(tests?|specs?|__tests__|e2e)\/|[._-](test|spec)s?\.\w+$|(^|\/)test_[^/]+$|Tests?\.\w+$/;
 /** Languages that keep tests beside the code. */
 const MAY_HOLD_TESTS = /\.(rs|zig)$/;
 const MANIFEST =

@@ -5,6 +5,8 @@ import type { PlanSource, RunSettings, Started } from '../../ledger/events.js';
 import { LEDGER_FORMAT } from '../../ledger/format.js';
 import type { Origin } from '../../ledger/origin.js';
 import { Refusal } from '../../pattern/refusal.js';
+import { within } from '../files/lookup.js';
+import { findList } from '../plan/own-list.js';
 import { Run } from '../run.js';
 import { ATTACHMENTS, bundleFiles, frozenPlan } from '../store/frozen.js';
 import { writeGivenScripts } from '../store/given-scripts.js';
@@ -33,7 +35,7 @@ const EXCERPT_CHARS = 2000;
 /** Freezes the draft into a new orchestration directory, and takes the run. */
 export async function createRun(storage: RunStorage, draft: RunDraft, start: NewRun): Promise<Run> {
   const { id, settings, config, base, home, branch = `gantry/${id}`, origin = {}, supply = {} } = start;
-  const userFolder = join(storage.repository.root, '.gantry', draft.plan);
+  const userFolder = join(storage.repository.root, '.gantry', draft.folder);
   const userFiles = filesUnder(userFolder, ['runs']);
   const given = [...(settings.gate ? [PROJECT_GATE] : []), ...(settings.goalCheck ? [GOAL_CHECK] : [])];
   const supplied = [...new Set([...Object.keys(supply), ...userFiles, ...given])];
@@ -56,7 +58,8 @@ export async function createRun(storage: RunStorage, draft: RunDraft, start: New
     for (const path of supplied.filter((each) => each.startsWith('bin/'))) chmodSync(join(directory, path), 0o755);
 
     const { plan, name: pattern, parameters } = draft;
-    const source = freezeSource(storage, draft, directory);
+    const frozen = freezeSource(storage, draft, directory);
+    const source = frozen && { ...frozen, ...(await placeOf(storage, draft.source!, start)) };
     const started: Started = {
       type: 'started',
       format: LEDGER_FORMAT,
@@ -85,6 +88,17 @@ export async function createRun(storage: RunStorage, draft: RunDraft, start: New
     release();
     throw error;
   }
+}
+
+async function placeOf(
+  { repository }: RunStorage,
+  plan: NonNullable<RunDraft['source']>,
+  { base, origin }: NewRun,
+): Promise<Pick<PlanSource, 'location' | 'list'>> {
+  const location = within(repository.root, plan.path);
+  // An issue's boxes come from its template ("I have searched the issues"), and say nothing of what is built.
+  if (location === undefined && origin?.trigger) return {};
+  return { location, list: await findList(repository, base, plan, plan.path) };
 }
 
 function freezeSource({ redactor }: RunStorage, { source }: RunDraft, directory: string): PlanSource | undefined {

@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { type Bundle, type Programs, programsOf } from '../../catalog/bundle.js';
-import { entryParameters, planSourceOf } from '../../pattern/graph.js';
+import { entryParameters, outputsOf, planSourceOf, stepsOf } from '../../pattern/graph.js';
 import { Refusal } from '../../pattern/refusal.js';
 import { suggest } from '../../pattern/spelling.js';
+import { schemaChecks } from '../execute/output-schema.js';
 import { within } from '../files/lookup.js';
+import { namesOf } from '../plan/naming.js';
 import { planName, runId } from '../store/identity.js';
 import type { RunStorage } from '../store/storage.js';
 import { type PlanText, readPlan } from './plan-source.js';
@@ -14,7 +16,11 @@ import { resolveRequest, type RunRequest } from './request.js';
 export interface RunDraft {
   /** The id of the first generation. */
   readonly id: string;
+  /** The id that earlier releases gave this plan's run, where that was another. */
+  readonly formerId?: string;
   readonly plan: string;
+  /** The name of the user's own folder for this plan, under `.gantry/`. */
+  readonly folder: string;
   /** The pattern as it was asked for, which may be a file, and its name. */
   readonly selector: string;
   readonly name: string;
@@ -22,13 +28,15 @@ export interface RunDraft {
   readonly programs: Programs;
   /** The entry's parameters that were given, and its plan source. */
   readonly parameters: Readonly<Record<string, string>>;
-  readonly source?: PlanText & { readonly parameter: string };
+  readonly source?: PlanText & { readonly parameter: string; readonly path: string };
 }
 
 export async function draftRun({ repository }: RunStorage, request: RunRequest): Promise<RunDraft> {
   const { catalog, selector, parameters } = await resolveRequest(request);
   const { name, bundle } = catalog.bundle(selector, request.cwd);
   const programs = programsOf(bundle, name);
+  // A schema that is no schema is refused now, and not after the session that wrote to it.
+  await schemaChecks([programs.main, programs.merge].flatMap(stepsOf).flatMap(outputsOf));
   const declared = entryParameters(programs.main);
   for (const { name: parameter, holdsPrompt } of declared) {
     const id = holdsPrompt ? parameters[parameter] : undefined;
@@ -51,13 +59,18 @@ export async function draftRun({ repository }: RunStorage, request: RunRequest):
   if (!sourceParameter) {
     const plan = planName(name);
     const values = JSON.stringify(declared.map((each) => parameters[each.name] ?? each.default));
-    return { id: runId(plan, name, values), plan, selector, name, bundle, programs, parameters };
+    return { id: runId(plan, name, values), plan, folder: plan, selector, name, bundle, programs, parameters };
   }
 
   const label = parameters[sourceParameter.name] ?? sourceParameter.default!;
   const path = resolve(request.cwd, label);
-  const source = { ...readPlan(path, label), parameter: sourceParameter.name };
-  const plan = planName(path);
+  const read = readPlan(path, label);
+  const { name: plan, title } = namesOf(read, path, repository.root);
+  const source = { ...read, title, path, parameter: sourceParameter.name };
   parameters[source.parameter] = within(repository.root, path) ?? basename(path);
-  return { id: runId(plan, name, source.text.normalize()), plan, selector, name, bundle, programs, parameters, source };
+
+  const folder = planName(path);
+  const idUnder = (prefix: string): string => runId(prefix, name, source.text.normalize());
+  const formerId = folder === plan ? undefined : idUnder(folder);
+  return { id: idUnder(plan), formerId, plan, folder, selector, name, bundle, programs, parameters, source };
 }

@@ -6,7 +6,9 @@ import { describeEnding } from '../../../process/launch.js';
 import { Attempt } from '../attempt.js';
 import type { Driver } from '../driver.js';
 import { askHost } from '../interruption.js';
+import { schemaChecks } from '../output-schema.js';
 import { collectOutputs } from '../outputs.js';
+import { runBuiltin } from './builtin.js';
 import { mechanicalMessage } from './decorations.js';
 import { EXCERPT_CHARS } from './gate.js';
 
@@ -19,15 +21,35 @@ export function performCommand(driver: Driver, effect: CommandEffect, signal: Ab
 }
 
 async function runCommand(driver: Driver, effect: CommandEffect, signal: AbortSignal): Promise<void> {
-  const { run, host, worktrees, children } = driver;
+  const { run, host, worktrees } = driver;
   const worktree = await worktrees.prepared(effect, signal);
   askHost(host, effect);
   const attempt = new Attempt(driver, effect, worktree, { kind: effect.judges ? 'check' : 'command' });
-  const paths = effect.outputs.map(({ name, path }) => [name, join(run.directory, path)] as const);
+  const failure = effect.builtin
+    ? await runBuiltin(driver, effect, effect.builtin, attempt.lookup)
+    : await runShell(driver, effect, attempt, signal);
+  if (effect.builtin && failure) attempt.onLine(failure);
 
+  const excerpt = attempt.capture.excerpt(EXCERPT_CHARS) || undefined;
+  const checks = await schemaChecks(effect.outputs);
+  await attempt.end({ excerpt }, effect.judges ? undefined : mechanicalMessage(run.view, effect), () => {
+    const { outputs, problem } = collectOutputs(run, effect.outputs, 'command', checks);
+    const reason = failure ?? problem;
+    return { outcome: reason === undefined ? 'succeeded' : 'failed', reason, outputs };
+  });
+}
+
+/** Gives the reason if the command has failed. */
+async function runShell(
+  { run, host, children }: Driver,
+  effect: CommandEffect,
+  attempt: Attempt,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  const paths = effect.outputs.map(({ name, path }) => [name, join(run.directory, path)] as const);
   const ending = await children.shell({
     text: effect.run,
-    worktree: worktree.directory,
+    worktree: attempt.worktree.directory,
     variables: { ...effect.context.variables, ...Object.fromEntries(paths) },
     sealed: attempt.sealed,
     timeoutMs: effect.timeoutMs ?? host.settings.gateTimeoutMs,
@@ -35,13 +57,5 @@ async function runCommand(driver: Driver, effect: CommandEffect, signal: AbortSi
     onLine: attempt.onLine,
   });
   if (ending.kind === 'interrupted') return attempt.interrupt();
-
-  const excerpt = attempt.capture.excerpt(EXCERPT_CHARS) || undefined;
-  await attempt.end({ excerpt }, effect.judges ? undefined : mechanicalMessage(run.view, effect), () => {
-    const { outputs, problem } = collectOutputs(run, effect.outputs, 'command');
-    const reason = isSuccess(ending)
-      ? problem
-      : `The ${effect.judges ? 'check' : 'command'} ${describeEnding(ending)}.`;
-    return { outcome: reason === undefined ? 'succeeded' : 'failed', reason, outputs };
-  });
+  return isSuccess(ending) ? undefined : `The ${effect.judges ? 'check' : 'command'} ${describeEnding(ending)}.`;
 }

@@ -13,7 +13,8 @@ import { Attempt } from '../attempt.js';
 import { insistOnBudget } from '../budget.js';
 import type { Driver } from '../driver.js';
 import { Held, Interrupted } from '../interruption.js';
-import { collectOutputs } from '../outputs.js';
+import { schemaChecks } from '../output-schema.js';
+import { collectOutputs, noteTimeOut } from '../outputs.js';
 import { withTranscript } from '../transcript-file.js';
 import { mechanicalMessage, summarizeReview } from './decorations.js';
 
@@ -73,6 +74,7 @@ async function runSession(
     kind: 'agent',
     stage: effect.stage,
     prompt: effect.prompt,
+    partial: effect.partial,
     agent: agent.name,
     model,
   });
@@ -129,7 +131,7 @@ function conversationFor(
   };
 }
 
-function endSession(
+async function endSession(
   driver: Driver,
   effect: AgentEffect,
   attempt: Attempt,
@@ -147,9 +149,12 @@ function endSession(
     draft: decorator.isOn,
   };
 
+  const checks = await schemaChecks(effect.outputs);
   return attempt.end(spent, effect.readOnly ? undefined : mechanicalMessage(run.view, effect), () => {
-    const { outputs, problem } = collectOutputs(run, effect.outputs, 'agent');
-    const reason = ending.kind === 'dead' ? `${ending.reason}.` : problem;
+    const isCutShort = ending.kind === 'dead' && ending.timedOut && effect.partial;
+    if (isCutShort) noteTimeOut(run.directory, effect.outputs);
+    const { outputs, problem } = collectOutputs(run, effect.outputs, 'agent', checks);
+    const reason = ending.kind === 'dead' && !isCutShort ? `${ending.reason}.` : problem;
     if (reason === undefined) return { outcome: 'succeeded', outputs, verdict: verdictOf(effect, outputs) };
 
     // What a failed session wrote is evidence, but its word decides nothing.

@@ -6,8 +6,10 @@ import type { RunView } from '../../../ledger/run-view.js';
 import { Refusal } from '../../../pattern/refusal.js';
 import { leadingScript } from '../../../pattern/shell.js';
 import { readTaskFile } from '../../../pattern/task-file.js';
+import { orderFaults, readyTasks } from '../../../pattern/task-order.js';
 import { Lookup } from '../../files/lookup.js';
 import { taskFilesIn } from '../../files/task-list.js';
+import { readNeeds } from '../../files/task-order.js';
 import { LARGEST_PLAN, MOST_TASKS, readProse } from '../../lifecycle/plan-source.js';
 import { safeName } from '../../store/identity.js';
 import { TASKS } from '../../store/layout.js';
@@ -46,10 +48,19 @@ export async function openNextTask(driver: Driver, effect: NextTask & Address): 
   const list = listTasks(pick.directory, lookup);
   if ('reason' in list) return report(run, effect, { type: 'list-failed', reason: list.reason });
   const done = new Set(pick.done);
-  const [next, ...later] = list.files.filter((name) => !done.has(name));
-  if (done.size === 0 || next === undefined) plans.forget(list.path);
-  if (next === undefined) return report(run, effect, { type: 'list-exhausted' });
+  const left = list.files.filter((name) => !done.has(name));
+  if (done.size === 0 || left.length === 0) plans.forget(list.path);
+  if (left.length === 0) return report(run, effect, { type: 'list-exhausted' });
 
+  const { jobs } = pick;
+  const tasks = jobs === undefined ? undefined : readNeeds(list.path, list.files);
+  const ready = tasks ? readyTasks(tasks, done).map(({ name }) => name) : left;
+  const [next] = ready;
+  if (next === undefined) return report(run, effect, { type: 'list-failed', reason: orderFaults(tasks!).join(' ') });
+  if (jobs !== undefined && jobs > 1 && ready.length > 1)
+    return report(run, effect, { type: 'branches-opened', files: ready, limit: jobs });
+
+  const later = left.filter((name) => name !== next);
   plans.verify(list.path, next);
   open(parse(next).name, { file: readTask(join(list.path, next), lookup), upcoming: upcomingOf(later) });
 }
