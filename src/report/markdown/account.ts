@@ -38,22 +38,21 @@ export function account({ runs, template = '', checks, purpose, repliesBytes }: 
   const form = sectionsOf(template.replace(BOX, '$1[ ]'));
   const forSummary = form.find(({ title }) => ASKS_WHAT.test(title) && !ASKS_HOW_TESTED.test(title));
   const forChecks = form.find(({ title }) => ASKS_HOW_TESTED.test(title));
-  const lead = summary || (description === '' && purpose);
+  const lead = blocks(
+    summary || (description === '' && purpose),
+    ...written
+      .filter((section) => section.body && !form.some((each) => isSame(each, section)))
+      .map(({ title, body }) => blocks(`### ${inline(title, 200)}`, prose(body, SECTION_BYTES))),
+  );
 
   return blocks(
     !forSummary && lead,
     ...form.map((section) => {
       const answers = written.filter((each) => isSame(each, section)).map(({ body }) => prose(body, SECTION_BYTES));
-      return filledIn(section, blocks(section === forSummary && lead, ...answers, section === forChecks && checks));
+      return filledIn(section, blocks(...answers, section === forSummary && lead, section === forChecks && checks));
     }),
-    ...written
-      .filter((section) => section.body && !form.some((each) => isSame(each, section)))
-      .map(({ title, body }) => blocks(`### ${inline(title, 200)}`, prose(body, SECTION_BYTES))),
     !forChecks && blocks('### How it was checked', checks),
-    details(
-      'What the builders and reviewers said, from which a model wrote the above',
-      quotedReplies(described, bytes),
-    ),
+    details('What the builders and reviewers said, from which a model wrote the above', quotedReplies(described, bytes)),
   );
 }
 
