@@ -22,6 +22,8 @@ export interface Inputs {
   readonly gatesAsSteps: boolean;
   /** With gates as steps: no gate step follows this one. */
   readonly lastStep: boolean;
+  /** The job was cancelled before this step, which runs only to leave the run in order. */
+  readonly cancelled: boolean;
   readonly checkout: CheckoutOptions;
   readonly agentVersion?: string;
   /** By the variable in which an agent looks for each. */
@@ -71,6 +73,7 @@ export function readInputs(env: Environment): Inputs {
     settings: parseOptions(given, (name) => `The \`${name}\` input`),
     gatesAsSteps: word('gates', 'inline', 'steps') === 'steps',
     lastStep: env.GANTRY_LAST === 'true',
+    cancelled: env.GANTRY_JOB_STATUS === 'cancelled',
     checkout: {
       lfs: word('lfs', 'true', 'false') === 'true',
       submodules: ({ true: 'top', false: 'none', recursive: 'recursive' } as const)[submodules],

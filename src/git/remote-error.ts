@@ -14,7 +14,19 @@ export class RemoteError extends Error {
 
   /** The server took the push in, and a rule turned it down. */
   get declined(): boolean {
-    return /\[remote rejected\]/.test(this.message) && !PASSING_TROUBLE.test(this.message);
+    return (
+      /\[remote rejected\]/.test(this.message) && !this.workflowCheckTimedOut && !PASSING_TROUBLE.test(this.message)
+    );
+  }
+
+  /** The push holds a workflow file that no branch has, and the token lacks the `workflows` permission. */
+  get aboutWorkflows(): boolean {
+    return /to create or update workflow/.test(this.message);
+  }
+
+  /** GitHub ran out of time while it searched the push for such a file. */
+  get workflowCheckTimedOut(): boolean {
+    return /Unable to determine if workflow/.test(this.message);
   }
 
   /** Trying again will not help. */
@@ -23,15 +35,21 @@ export class RemoteError extends Error {
   }
 }
 
-const PASSING_TROUBLE = /Unable to determine if workflow|cannot lock ref|failed to lock|Internal Server Error/;
+const PASSING_TROUBLE = /cannot lock ref|failed to lock|Internal Server Error/;
 
-/** Tries again, twice, while the trouble may pass. */
-export async function persistently<Result>(work: () => Promise<Result>, waitsMs = [1000, 3000]): Promise<Result> {
-  try {
-    return await work();
-  } catch (error) {
-    if (!(error instanceof RemoteError) || error.lasting || waitsMs.length === 0) throw error;
-    await sleep(waitsMs[0]);
-    return persistently(work, waitsMs.slice(1));
+const WAITS_MS = [1000, 3000];
+const WAITS_FOR_WORKFLOW_CHECK_MS = [...WAITS_MS, 8000, 16_000];
+
+/** Tries again while the trouble may pass. */
+export async function persistently<Result>(work: () => Promise<Result>): Promise<Result> {
+  for (let failures = 0; ; failures++) {
+    try {
+      return await work();
+    } catch (error) {
+      if (!(error instanceof RemoteError) || error.lasting) throw error;
+      const waitMs = (error.workflowCheckTimedOut ? WAITS_FOR_WORKFLOW_CHECK_MS : WAITS_MS)[failures];
+      if (waitMs === undefined) throw error;
+      await sleep(waitMs);
+    }
   }
 }

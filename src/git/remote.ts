@@ -2,6 +2,7 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { NETWORK_TIMEOUT_MS } from './command.js';
+import { listRefs } from './ls-refs.js';
 import { RemoteError } from './remote-error.js';
 import type { Repository } from './repository.js';
 
@@ -11,6 +12,8 @@ export interface Authority {
   refresh(): Promise<void>;
   /** Drops credentials that the server has rejected. False when there are no others to be had. */
   renew(): boolean;
+  /** Sends a protocol v2 request to the server's `git-upload-pack`, with those credentials. */
+  uploadPack(request: string): Promise<Response>;
 }
 
 /** The repository on the server. A shallow clone stays shallow, and a full one full. */
@@ -27,6 +30,9 @@ export class Remote {
 
   /** The commit of each ref that one of these globs matches. */
   async list(...globs: string[]): Promise<Map<string, string>> {
+    const { authority } = this;
+    if (authority) return this.#authorized(() => listRefs((request) => authority.uploadPack(request), globs));
+
     const lines = (await this.exchange(['ls-remote', '--refs', this.address, ...globs])).split('\n').filter(Boolean);
     return new Map(lines.map((line) => line.split('\t').reverse() as [string, string]));
   }
@@ -85,12 +91,18 @@ export class Remote {
   }
 
   /** Any git command that talks to the server. */
-  async exchange(args: string[], input?: string): Promise<string> {
-    const once = async (): Promise<string> => {
-      await this.authority?.refresh().catch((error: Error) => Promise.reject(new RemoteError(error.message)));
+  exchange(args: string[], input?: string): Promise<string> {
+    return this.#authorized(async () => {
       const { ok, stdout, stderr } = await this.repository.attempt(args, { input, timeoutMs: NETWORK_TIMEOUT_MS });
       if (!ok) throw new RemoteError(stderr.trim());
       return stdout;
+    });
+  }
+
+  #authorized<Result>(work: () => Promise<Result>): Promise<Result> {
+    const once = async (): Promise<Result> => {
+      await this.authority?.refresh().catch((error: Error) => Promise.reject(new RemoteError(error.message)));
+      return work();
     };
     return once().catch((error: unknown) => {
       if (error instanceof RemoteError && error.unauthenticated && this.authority?.renew()) return once();

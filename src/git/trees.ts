@@ -12,6 +12,11 @@ export async function filesIn(repository: Repository, commit: string, folder: st
   return entries.flatMap((entry) => /^100\d+ blob \w+\t([^]*)/.exec(entry)?.[1] ?? []);
 }
 
+/** The id of a file or a folder of a commit, if it has that path. */
+export async function idOfPath(repository: Repository, commit: string, path: string): Promise<string | undefined> {
+  return (await repository.attempt(['rev-parse', '--verify', '--quiet', `${commit}:${path}`])).stdout || undefined;
+}
+
 export async function hasPath(repository: Repository, commit: string, path: string): Promise<boolean> {
   return (await repository.attempt(['cat-file', '-e', `${commit}:${path}`])).ok;
 }

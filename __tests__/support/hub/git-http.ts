@@ -11,6 +11,9 @@ tips=$(awk '$2 !~ /^0+$/ { print $2 }')
 
 if [ "$HUB_MAY_CHANGE_WORKFLOWS" != true ]; then
   file=$(git log --format= --name-only $tips --not --all -- .github/workflows | head -n 1)
+  # A workflow file passes only as some branch already has it, so one that is merely out of date is refused too.
+  known=$(git for-each-ref --format='%(objectname)' refs/heads | while read -r tip; do git ls-tree -r "$tip" .github/workflows; done)
+  [ -n "$file" ] || file=$(for tip in $tips; do git ls-tree -r "$tip" .github/workflows; done | grep -vxF "$known" | cut -f 2 | head -n 1)
   [ -z "$file" ] || refuse "refusing to allow a GitHub App to create or update workflow \\\`$file\\\` without \\\`workflows\\\` permission"
 fi
 file=$(git rev-list --objects $tips --not --all | git cat-file --batch-check='%(objectsize) %(rest)' | awk '$1 > 104857600 { print $2; exit }')

@@ -14,7 +14,7 @@ export class Job {
   #path = [];
   #steps = 0;
 
-  /** The workspace is empty unless `prepare` fills it. A `runId` that was used before makes this another job of that run. */
+  /** The workspace is empty unless `prepare` fills it, as a first step, or `leftOver`, as an earlier job. A `runId` that was used before makes this another job of that run. */
   constructor(
     hub,
     {
@@ -27,12 +27,15 @@ export class Job {
       attempt = 1,
       actionRoot = packageRoot,
       prepare = () => {},
+      leftOver = () => {},
       env = {},
     },
   ) {
     const root = mkdtempSync(join(hub.project.root, 'job-'));
     Object.assign(this, { hub, runId, actionRoot, workspace: join(root, 'workspace'), temp: join(root, 'temp') });
     for (const directory of [this.workspace, this.temp]) mkdirSync(directory);
+    leftOver(this.workspace);
+    this.#stepFiles();
     prepare(this.workspace);
 
     const path = `.github/workflows/${workflow}`;
@@ -96,22 +99,32 @@ export class Job {
     return this.startAction(inputs, env).done;
   }
 
-  /** A `run:` step. */
+  /** A `run:` step. Given a file, as on a runner, bash stays the parent of the last command and passes no signal on. */
+  startRun(script, env = {}) {
+    const file = join(this.temp, `${this.#steps}.sh`);
+    writeFileSync(file, script);
+    return this.#start('bash', ['-e', file], env);
+  }
+
   run(script, env = {}) {
-    return this.#start('bash', ['-e', '-c', script], env).done;
+    return this.startRun(script, env).done;
   }
 
   end() {
     this.hub.workflowRuns.get(this.runId).status = 'completed';
   }
 
-  #start(command, args, env) {
+  #stepFiles() {
     const directory = join(this.temp, '_runner_file_commands');
     const step = ++this.#steps;
     const files = Object.fromEntries(RUNNER_FILES.map((name) => [name, join(directory, `${name}_${step}`)]));
     mkdirSync(directory, { recursive: true });
     for (const file of Object.values(files)) writeFileSync(file, '');
+    return files;
+  }
 
+  #start(command, args, env) {
+    const files = this.#stepFiles();
     const PATH = [...this.#path, this.defaults.PATH ?? this.hub.project.env.PATH].join(':');
     const started = this.hub.project.spawn(command, args, {
       cwd: this.workspace,

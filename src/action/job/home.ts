@@ -1,3 +1,5 @@
+import { join } from 'node:path';
+import { isLeftOver } from '../../github/job/runner.js';
 import { Refusal } from '../../pattern/refusal.js';
 import type { Job } from './job.js';
 
@@ -14,8 +16,8 @@ export interface Home {
 export async function enterHome(job: Job, wanted = job.inputs.base): Promise<Home> {
   const { storage, remote, runner, checkout } = job;
   const found = await storage.repository.checkout();
-  // A self-hosted runner's workspace may still be on an earlier run's branch.
-  const current = !found.head || found.branch?.startsWith('gantry/') ? undefined : found.branch;
+  const isFromThisJob = found.head && !isLeftOver(runner, join(storage.repository.commonDirectory, 'HEAD'));
+  const current = isFromThisJob && !found.branch?.startsWith('gantry/') ? found.branch : undefined;
   const ofWorkflow = /^refs\/heads\/(.+)/.exec(runner.ref)?.[1];
 
   const branch = wanted ?? current ?? ofWorkflow ?? (await remote.defaultBranch());

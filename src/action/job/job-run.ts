@@ -49,7 +49,13 @@ export class JobRun {
   ) {
     const { byPerson, held } = options;
     const onPushed = (): Promise<void> => this.#reports.delivered(this.#delivery.branch.tip);
-    this.#delivery = new Delivery(run, job.remote, { byPerson, held, onPushed, intervalMs: job.inputs.pushIntervalMs });
+    this.#delivery = new Delivery(run, job.remote, {
+      byPerson,
+      held,
+      onPushed,
+      intervalMs: job.inputs.pushIntervalMs,
+      mayChangeWorkflows: job.credentials.mayChangeWorkflows,
+    });
     this.#sync = syncHooks(run, job.remote, this.#delivery);
     this.#reports = new Reports(job, run);
     this.#gates = new GateSteps(job);
@@ -73,7 +79,7 @@ export class JobRun {
       env: options.env,
       settings: options.settings,
       config: options.config,
-      signal: jobInterrupter(job.record.deadline).signal,
+      signal: jobInterrupter(job.record.deadline, job.inputs.cancelled).signal,
       origin: { ...options.metadata, jobUrl: job.runner.jobUrl, keepsThrough: keepsThrough(job) },
       matrix: inMatrix,
       threads: (thread) => !inMatrix || !isForWorker(run, thread),

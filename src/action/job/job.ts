@@ -42,14 +42,15 @@ export interface Job extends SignedIn {
   readonly checkout: JobCheckout;
 }
 
+/** It goes through the runner's proxy, if there is one. */
+const send = defaults.request?.fetch as typeof fetch;
+
 export async function signIn(step: Step): Promise<SignedIn> {
   const { runner, inputs, redactor } = step;
   const { token, app, signingKey } = inputs;
   const withheld = [token, app?.privateKey, signingKey].filter((secret) => secret !== undefined);
   for (const secret of [...withheld, ...Object.values(inputs.modelKeys)]) redactor.add(secret);
 
-  // It goes through the runner's proxy, if there is one.
-  const send = defaults.request?.fetch as typeof fetch;
   const conceal = (minted: string): void => {
     redactor.add(minted);
     core.setSecret(minted);
@@ -68,7 +69,10 @@ export async function openWorkspace(step: SignedIn): Promise<Job> {
   const env = { ...step.env, ...UNPROMPTED, ...(!inputs.checkout.lfs && { GIT_LFS_SKIP_SMUDGE: '1' }) };
   const header = `http.${runner.address.serverUrl}/.extraheader`;
   // Headers add up, and an empty one drops those that were set before it.
-  const headers = async (): Promise<string[]> => ['', basicAuthorization(await credentials.token())];
+  const headers = async (): Promise<string[]> => [
+    '',
+    `Authorization: ${basicAuthorization(await credentials.token())}`,
+  ];
 
   const server: Server = {
     url: runner.address.serverUrl,
@@ -88,9 +92,26 @@ export async function openWorkspace(step: SignedIn): Promise<Job> {
   const remote = new Remote(repository, github.url, {
     refresh: async () => repository.configure(header, ...(await headers())),
     renew: () => credentials.renew(),
+    uploadPack: async (body) =>
+      send(`${github.url}.git/git-upload-pack`, {
+        method: 'POST',
+        headers: { ...UPLOAD_PACK_HEADERS, authorization: basicAuthorization(await credentials.token()) },
+        body,
+        signal: AbortSignal.timeout(STALL_SECONDS * 1000),
+      }),
   });
   return { ...step, storage, remote, checkout };
 }
+
+const STALL_SECONDS = 120;
+
+const UPLOAD_PACK_HEADERS = {
+  'git-protocol': 'version=2',
+  'content-type': 'application/x-git-upload-pack-request',
+  accept: 'application/x-git-upload-pack-result',
+  // The next request may be an hour away.
+  connection: 'close',
+};
 
 /** Git asks nobody for anything, and gives up on a connection that has stalled. */
 const UNPROMPTED = {
@@ -99,10 +120,10 @@ const UNPROMPTED = {
   SSH_ASKPASS_REQUIRE: 'never',
   GCM_INTERACTIVE: 'never',
   GIT_HTTP_LOW_SPEED_LIMIT: '1',
-  GIT_HTTP_LOW_SPEED_TIME: '120',
+  GIT_HTTP_LOW_SPEED_TIME: String(STALL_SECONDS),
   LC_ALL: 'C',
 };
 
 function basicAuthorization(token: string): string {
-  return `Authorization: Basic ${Buffer.from(`x-access-token:${token}`).toString('base64')}`;
+  return `Basic ${Buffer.from(`x-access-token:${token}`).toString('base64')}`;
 }

@@ -11,8 +11,9 @@ const OUT_OF_TIME: Pause = {
 const CANCELLED: Pause = { reason: 'signal', note: 'The job was cancelled, or reached its `timeout-minutes`.' };
 
 /** Aborts, with the pause to record, at the job's deadline or when the runner ends the step. */
-export function jobInterrupter(deadline: number): AbortController {
+export function jobInterrupter(deadline: number, cancelled = false): AbortController {
   const interrupter = new AbortController();
+  if (cancelled) interrupter.abort(CANCELLED);
   // The runner sends SIGINT, SIGTERM 7.5 s later, and kills after 2.5 s more. Neither may cut the last push short.
   for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => interrupter.abort(CANCELLED));
 

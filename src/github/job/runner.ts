@@ -1,5 +1,5 @@
-import { statSync } from 'node:fs';
-import { basename } from 'node:path';
+import { readdirSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
 import { settingVariables } from '../../git/configuration.js';
 import { Refusal } from '../../pattern/refusal.js';
@@ -22,6 +22,8 @@ export interface Runner {
   /** The job's key in the workflow's file. */
   readonly job: string;
   readonly jobUrl: string;
+  /** The folder of the files that the runner makes for each step. Absent on a machine that is new for this job. */
+  readonly stepFiles?: string;
 }
 
 const required = z.string().min(1);
@@ -43,6 +45,8 @@ const variables = z.object({
   GITHUB_SHA: optional,
   GITHUB_WORKFLOW_REF: optional,
   GITHUB_JOB: optional,
+  GITHUB_OUTPUT: optional,
+  RUNNER_ENVIRONMENT: optional,
 });
 
 export function readRunner(env: Environment): Runner {
@@ -67,7 +71,19 @@ export function readRunner(env: Environment): Runner {
     workflowRun,
     job: data.GITHUB_JOB,
     jobUrl: `${serverUrl}/${owner}/${repo}/actions/runs/${workflowRun.id}${attempt}`,
+    stepFiles:
+      data.RUNNER_ENVIRONMENT === 'github-hosted' || !data.GITHUB_OUTPUT ? undefined : dirname(data.GITHUB_OUTPUT),
   };
+}
+
+/**
+ * Whether this file is as an earlier job left it: a self-hosted runner keeps one workspace for all of a repository's
+ * workflows. No variable says when a job began, but the files of its first step do.
+ */
+export function isLeftOver({ stepFiles }: Runner, file: string): boolean {
+  if (stepFiles === undefined) return false;
+  const written = statSync(file).mtimeMs;
+  return readdirSync(stepFiles).every((name) => written <= statSync(join(stepFiles, name)).mtimeMs);
 }
 
 /** In a container job the workspace is another user's, and a child's git would refuse to work there. */

@@ -4,7 +4,9 @@ import { pushLargeFiles } from '../../git/lfs.js';
 import { persistently, RemoteError } from '../../git/remote-error.js';
 import type { Remote } from '../../git/remote.js';
 import type { Pause } from '../../ledger/events.js';
+import type { Incoming } from '../../run/execute/host.js';
 import type { Run } from '../../run/run.js';
+import { lacksWorkflowsOf, outdatedPause } from './outdated-workflows.js';
 import { deliveryPause } from './push-advice.js';
 import { RemoteBranch } from './remote-branch.js';
 import { requestIn, runRefs } from './run-refs.js';
@@ -16,6 +18,8 @@ export interface DeliveryOptions {
   /** Set when an earlier step of this job has claimed the run: where it left the branch. */
   readonly held?: { readonly tip?: string };
   readonly intervalMs?: number;
+  /** False where the token is known to lack the `workflows` permission. */
+  readonly mayChangeWorkflows?: boolean;
   readonly onPushed?: () => Promise<void>;
 }
 
@@ -32,7 +36,7 @@ const PATIENCE_MS = 4000;
 
 const LOST: Pause = { reason: 'operator', note: 'Another job has taken the run over.' };
 
-/** Takes a run's state and branch to the server, and brings back what people did there. Nothing is ever forced. */
+/** Takes a run's state and branch to the server, and brings back what people did there. Neither is ever forced. */
 export class Delivery {
   /** The state ref on the server is someone else's, so nothing more of ours may go out. */
   lost = false;
@@ -47,6 +51,8 @@ export class Delivery {
   /** Set when waiting will not get a push through. */
   #refusal: Pause | undefined;
   #branchRefused = false;
+  /** Why the branch did not get the last push, where a later one may well get through. */
+  #heldUp: RemoteError | undefined;
   /** Someone else's branch gets this commit, and none before the run is green. */
   #green: string | undefined;
   /** The next push takes down the requests to halt. */
@@ -81,7 +87,7 @@ export class Delivery {
     const head = this.#head();
     await persistently(async () => {
       const refs = await this.#list();
-      const wasDelivered = refs.get(this.#refs.state) === found && refs.get(this.#refs.undelivered) !== head;
+      const wasDelivered = refs.get(this.#refs.state) === found && !refs.has(this.#refs.undelivered);
       if (found && wasDelivered) this.branch.tip = head ?? this.branch.tip;
     });
 
@@ -112,10 +118,22 @@ export class Delivery {
     return request === 'abort' ? request : { reason: 'operator', note: 'A person asked for a pause.' };
   }
 
-  /** What people have pushed to the run's branch. */
-  async incoming(): Promise<{ from: string; commit: string; required: boolean }[]> {
-    const commit = await this.branch.beyond(this.run.state.tip).catch((error: unknown) => this.#note(error));
-    return commit ? [{ from: this.branch.name, commit, required: true }] : [];
+  /** Set while GitHub refuses the branch for lacking a workflow that the home branch has gained. */
+  get outdated(): Pause | undefined {
+    return this.#heldUp?.aboutWorkflows ? outdatedPause(this.run.view.started.home) : undefined;
+  }
+
+  /** What people have pushed to the run's branch, and the home branch if no push would pass without it. */
+  async incoming(): Promise<Incoming[]> {
+    const note = (error: unknown): undefined => this.#note(error);
+    const { tip: head } = this.run.state;
+    const atRisk = this.outdated || (this.branch.tip === undefined && this.options.mayChangeWorkflows === false);
+    const onHome = atRisk ? await this.#homeTipNeededBy(head).catch(note) : undefined;
+    const onBranch = await this.branch.beyond(head).catch(note);
+    return [
+      ...(onBranch ? [{ from: this.branch.name, commit: onBranch, required: true }] : []),
+      ...(onHome ? [{ from: this.run.view.started.home!, commit: onHome, required: false }] : []),
+    ];
   }
 
   /** The run's head has passed all that judges it. */
@@ -127,11 +145,15 @@ export class Delivery {
   async flush({ patient = true } = {}): Promise<Pause | undefined> {
     await this.#pushes.settle();
     const push = await this.#nextPush();
+    const send = async (): Promise<void> => {
+      await this.#push(push);
+      if (this.#heldUp) throw this.#heldUp;
+    };
     try {
-      await (patient ? persistently(() => this.#push(push)) : this.#push(push));
+      await (patient ? persistently(send) : send());
       return this.lost ? LOST : this.#refusal;
     } catch (error) {
-      if (error instanceof RemoteError) return deliveryPause(error);
+      if (error instanceof RemoteError) return this.outdated ?? deliveryPause(error);
       throw error;
     }
   }
@@ -149,7 +171,17 @@ export class Delivery {
   }
 
   #list(): Promise<Map<string, string>> {
-    return this.remote.list(this.#refs.all, this.branch.ref);
+    return this.remote.list(this.#refs.all, this.branch.ref, this.#homeRef);
+  }
+
+  get #homeRef(): string {
+    return `refs/heads/${this.run.view.started.home ?? this.branch.name}`;
+  }
+
+  async #homeTipNeededBy(head: string): Promise<string | undefined> {
+    const tip = this.#listed.get(this.#homeRef);
+    const hasMoved = tip !== undefined && tip !== this.run.view.started.base;
+    return hasMoved && (await lacksWorkflowsOf(this.remote, head, tip)) ? tip : undefined;
   }
 
   async #look(): Promise<void> {
@@ -164,7 +196,7 @@ export class Delivery {
   /** An outage does not halt the run, since a later push makes up for it. */
   #note(error: unknown): undefined {
     if (!(error instanceof RemoteError)) throw error;
-    if (error.lasting) this.#refusal ??= deliveryPause(error);
+    if (error.lasting && !(error.aboutWorkflows && this.outdated)) this.#refusal ??= deliveryPause(error);
   }
 
   async #push(push: Push): Promise<void> {
@@ -187,7 +219,9 @@ export class Delivery {
     } catch (error) {
       // An atomic push reports every ref as rejected, and may even have arrived. Only the refs say what happened.
       if (!isDeepStrictEqual(await this.#list(), seen)) return this.#push(push);
-      if (!(error instanceof RemoteError && error.declined && toBranch)) throw error;
+      if (!(error instanceof RemoteError)) throw error;
+      if (await this.#mayPassLater(error, push)) return this.#pushStateAlone(push, error);
+      if (!error.declined || !toBranch) throw error;
 
       // A rule for branches may still let the state through, and with it all the work.
       this.#note(error);
@@ -196,9 +230,26 @@ export class Delivery {
     }
 
     if (toBranch) branch.tip = head;
+    this.#heldUp = undefined;
+    await this.#pushed(push.state);
+  }
+
+  async #mayPassLater({ workflowCheckTimedOut, aboutWorkflows }: RemoteError, { head }: Push): Promise<boolean> {
+    return workflowCheckTimedOut || (aboutWorkflows && !!(await this.#homeTipNeededBy(head ?? this.run.view.head)));
+  }
+
+  /** The state holds all the work too, and has no workflow among its own files. */
+  async #pushStateAlone({ state }: Push, cause: RemoteError): Promise<void> {
+    this.#heldUp = cause;
+    const refspecs = this.#refspecs(state, [this.#refs.undelivered, state]);
+    if (refspecs.length > 0) await this.remote.push(refspecs);
+    await this.#pushed(state);
+  }
+
+  async #pushed(state: string): Promise<void> {
     if (this.#withdrawing) this.#listed = new Map();
     this.#withdrawing = false;
-    this.saved = push.state;
+    this.saved = state;
     await this.options.onPushed?.();
   }
 
@@ -207,7 +258,9 @@ export class Delivery {
     const updates = new Map([[refs.state, state], ...(work ? [work] : [])]);
     const spent = [refs.undelivered, ...(this.#withdrawing ? [refs.pause, refs.abort] : [])];
     return [
-      ...[...updates].filter(([ref, to]) => this.#listed.get(ref) !== to).map(([ref, to]) => `${to}:${ref}`),
+      ...[...updates]
+        .filter(([ref, to]) => this.#listed.get(ref) !== to)
+        .map(([ref, to]) => `${ref === refs.undelivered ? '+' : ''}${to}:${ref}`),
       ...spent.filter((ref) => this.#listed.has(ref) && !updates.has(ref)).map((ref) => `:${ref}`),
     ];
   }

@@ -4,10 +4,6 @@ import { Refusal } from '../../pattern/refusal.js';
 
 const ADVICE: readonly [RegExp, string][] = [
   [
-    /to create or update workflow/,
-    'Only an App with the `workflows` permission may push this. Pass `app-id` and `app-private-key`.',
-  ],
-  [
     /cannot contain secrets/,
     'Push protection found a secret in a commit. Allow it through the link below, or restart the run.',
   ],
@@ -38,6 +34,15 @@ function adviceFor(error: RemoteError): string {
     return 'GitHub does not accept `github-token`: it is wrong, or has expired. With `app-id` and `app-private-key`, Gantry renews its own.';
   }
   if (error.forbidden) return "The token may not push. Add `contents: write` to the workflow's `permissions`.";
+  if (error.aboutWorkflows) {
+    return 'Only an App with the `workflows` permission may push this. Pass `app-id` and `app-private-key`.';
+  }
+  if (error.workflowCheckTimedOut) {
+    return (
+      'GitHub timed out while it checked the push for changes to workflows. In a large repository that can last for ' +
+      'hours, so try again later. An App with the `workflows` permission is spared the check: pass `app-id` and `app-private-key`.'
+    );
+  }
   const known = ADVICE.find(([sign]) => sign.test(error.message));
   return known?.[1] ?? (error.declined ? 'GitHub refused the push.' : 'GitHub could not be reached.');
 }

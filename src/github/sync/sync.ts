@@ -30,7 +30,9 @@ export function syncHooks(run: Run, remote: Remote, delivery: Delivery): SyncHoo
       if (rewritten) return undefined;
       delivery.markGreen();
     }
-    return (await delivery.flush()) ?? delivery.halt();
+    const failure = await delivery.flush();
+    // For outdated workflows the home branch is merged in next, and `land` is reached only if that fails.
+    return (delivery.outdated ? undefined : failure) ?? delivery.halt();
   }
 
   return {
@@ -42,7 +44,7 @@ export function syncHooks(run: Run, remote: Remote, delivery: Delivery): SyncHoo
     },
     deepen: (ours, theirs) => persistently(() => remote.connect(ours, theirs)),
     homeTip: () => (foreign && !mergesBase ? Promise.resolve(undefined) : fetchHome(remote, view)),
-    land: () => Promise.resolve(`The work is on ${view.started.branch}.`),
+    land: () => Promise.resolve(delivery.outdated ?? `The work is on ${view.started.branch}.`),
   };
 }
 
