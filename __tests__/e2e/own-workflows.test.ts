@@ -5,7 +5,7 @@ import { packageRoot, Project } from '../support/project.js';
 import { tools } from './support/tools.js';
 
 test.each([
-  ['actionlint', ['-verbose'], /0 errors in 2 files/],
+  ['actionlint', ['-verbose'], /0 errors in 3 files/],
   ['zizmor', ['--offline', '.'], /No findings/],
 ])("this repository's own workflows pass %s", async (linter, args, verdict) => {
   const project = new Project();

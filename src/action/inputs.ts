@@ -15,6 +15,7 @@ export interface Inputs {
   readonly parameters: Readonly<Record<string, string>>;
   readonly run?: string;
   readonly restart: boolean;
+  readonly selfTest: boolean;
   readonly label: string;
   readonly base?: string;
 
@@ -67,6 +68,7 @@ export function readInputs(env: Environment): Inputs {
     parameters: parametersOf(given.params ?? ''),
     run: given.run,
     restart: word('restart', 'true', 'false') === 'true',
+    selfTest: word('selftest', 'true', 'false') === 'true',
     label: given.label ?? 'gantry',
     base: given.base?.replace(/^refs\/heads\//, ''),
 

@@ -22,7 +22,7 @@ export interface Initialisation extends Examination {
   readonly warning?: string;
 }
 
-export const ALLOW_PULL_REQUESTS =
+const ALLOW_PULL_REQUESTS =
   'Switch on "Allow GitHub Actions to create and approve pull requests", under Settings, Actions, General.';
 
 /** What was taken, what was written, and what only a person can do. */
@@ -47,16 +47,26 @@ export function adviceLines(done: Initialisation, style: Style): string[] {
   );
 }
 
-export function fileLines(files: readonly WrittenFile[], { paint }: Style): string[] {
+export function selfTestLines(choices: Choices, files: readonly WrittenFile[], style: Style): string[] {
+  const chores = [
+    replaceOwner(choices),
+    ALLOW_PULL_REQUESTS,
+    'Commit the workflow to the default branch.',
+    `Run "Gantry self-test" from the Actions tab. It needs no key. It starts a second run, whose summary has the results.`,
+  ];
+  return paragraphs(fileLines(files, style), nextLines(chores, style));
+}
+
+function fileLines(files: readonly WrittenFile[], { paint }: Style): string[] {
   return columns(files.map(({ path, changed }) => [changed ? paint.green('Wrote') : 'Unchanged', path]));
 }
 
-export function nextLines(chores: readonly (string | false)[], style: Style): string[] {
+function nextLines(chores: readonly (string | false)[], style: Style): string[] {
   const numbered = chores.filter((chore) => chore !== false).flatMap((text, at) => hanging(`${at + 1}. `, text, style));
   return section('Next:', numbered, style);
 }
 
-export function replaceOwner({ action }: Choices): string | false {
+function replaceOwner({ action }: Choices): string | false {
   return (
     action === DEFAULT_CHOICES.action &&
     `Replace OWNER in ${action} with the account that holds Gantry's repository. --action does that for you.`
@@ -109,6 +119,7 @@ function chores({ choices, ci, hasTests, project, lacksGoal, superseded }: Initi
     superseded.length > 0 &&
       `Delete ${superseded.join(' and ')}, once the runs that began there are merged: the new workflow hears the same events.`,
     'Commit the workflow to the default branch.',
+    "To try GitHub's side with no key, run: gantry init selftest",
   ];
 }
 

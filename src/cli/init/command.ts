@@ -11,14 +11,20 @@ Examples:
   gantry init --action acme/gantry@main  a plan, labelled issues and a nightly goal
   gantry init issues --gate "make test"  only labelled issues
   gantry init --gates inline             one step, with each gate as a log group
-  gantry init --matrix                   one runner for each task`;
+  gantry init --matrix                   one runner for each task
+  gantry init selftest                   try GitHub's side, with no key`;
 
 export function mountInit(program: Command, context: Context): void {
   program
     .command('init')
     .summary('write a GitHub workflow for this project')
     .description('Works out how the project is installed and checked, and writes a workflow to .github/workflows.')
-    .addArgument(new Argument('[workflows...]', 'what starts a run; by default all three').choices(TRIGGER_KINDS))
+    .addArgument(
+      new Argument('[workflows...]', 'what starts a run (default: the first three)').choices([
+        ...TRIGGER_KINDS,
+        'selftest',
+      ]),
+    )
     .option('--action <owner/repo@ref>', `where the action is (default: ${DEFAULT_CHOICES.action})`, parseAction)
     .addOption(new Option('--agent <name>', 'whose key the workflows pass (default: claude)').choices(AGENT_NAMES))
     .option('--setup <command>', 'installs what the project needs')

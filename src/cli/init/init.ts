@@ -6,12 +6,12 @@ import { checkoutRoot } from '../../git/user-checkout.js';
 import { Refusal } from '../../pattern/refusal.js';
 import type { Context } from '../context.js';
 import { Screen } from '../screen.js';
-import { adviceLines, type WrittenFile } from './advice.js';
+import { adviceLines, selfTestLines, type WrittenFile } from './advice.js';
 import { type Choices, DEFAULT_CHOICES, TRIGGER_KINDS } from './choices.js';
 import { WORKFLOWS_FOLDER } from './ci/files.js';
 import { containerWarning } from './containers.js';
 import { examine } from './examine.js';
-import { mainWorkflow, matrixWorkflow, NAMES, type WorkflowFile } from './workflows.js';
+import { mainWorkflow, matrixWorkflow, NAMES, selfTestWorkflow, type WorkflowFile } from './workflows.js';
 
 export interface InitOptions extends Partial<Choices> {
   readonly setup?: string;
@@ -25,6 +25,14 @@ export async function init(named: readonly string[], options: InitOptions, conte
   const root = await repositoryRoot(context);
   const configured = readConfig(root);
   const choices: Choices = { ...DEFAULT_CHOICES, agent: configured.agent ?? DEFAULT_CHOICES.agent, ...given };
+
+  const screen = new Screen(context, 'stdout');
+  const selfTest = named.includes('selftest') ? [selfTestWorkflow(choices)] : [];
+  const kinds = TRIGGER_KINDS.filter((kind) => named.includes(kind) || (named.length === 0 && !matrix));
+  if (kinds.length === 0 && !matrix) {
+    screen.print(selfTestLines(choices, write(root, selfTest, force), screen.style));
+    return;
+  }
 
   const examination = examine(root);
   const found = examination.project.inputs;
@@ -40,14 +48,13 @@ export async function init(named: readonly string[], options: InitOptions, conte
   };
   const project = { ...examination.project, inputs };
 
-  const kinds = TRIGGER_KINDS.filter((kind) => named.includes(kind) || (named.length === 0 && !matrix));
   const workflows = [
     ...(kinds.length > 0 ? [mainWorkflow(kinds, choices, project)] : []),
     ...(matrix ? [matrixWorkflow(choices, project)] : []),
+    ...selfTest,
   ];
   const files = write(root, workflows, force);
 
-  const screen = new Screen(context, 'stdout');
   const done = {
     ...examination,
     hasTests: examination.hasTests || gate !== undefined,

@@ -1,6 +1,6 @@
 import type { Choices, TriggerKind } from './choices.js';
 import type { Project } from './project.js';
-import { type Inputs, jobSteps } from './steps.js';
+import { type Inputs, jobSteps, SANDBOX_STEP } from './steps.js';
 import { type Triggers, triggersFor } from './triggers.js';
 import { Commented, expression, Shared, toYaml } from './yaml.js';
 
@@ -63,6 +63,27 @@ export function matrixWorkflow(given: Choices, project: Project): WorkflowFile {
   return workflow('matrix', choices, project, triggers, { start, worker, join });
 }
 
+/** It has the permissions and the sandbox of the real workflow, and no key. */
+export function selfTestWorkflow(choices: Choices): WorkflowFile {
+  const test = { uses: choices.action, with: { selftest: true, run: expression('inputs.run') } };
+  const tree = {
+    name: 'Gantry self-test',
+    on: {
+      workflow_dispatch: { inputs: { run: { description: 'Leave this empty. The test sets it for its second job' } } },
+    },
+    concurrency: 'gantry-selftest',
+    jobs: {
+      selftest: {
+        ...runnerFor(choices),
+        'timeout-minutes': 15,
+        // The table names a sandbox that is missing, and says what to do.
+        steps: choices.enterpriseServer ? [test] : [{ ...SANDBOX_STEP, 'continue-on-error': true }, test],
+      },
+    },
+  };
+  return { name: 'gantry-selftest.yml', text: toYaml(tree, { anchors: false }) };
+}
+
 function workflow(
   kind: keyof typeof NAMES,
   { enterpriseServer }: Choices,
@@ -77,11 +98,14 @@ function workflow(
 
 function job(choices: Choices, project: Project, request: Inputs, part?: string): object {
   return {
-    'runs-on': choices.enterpriseServer ? 'self-hosted' : 'ubuntu-latest',
-    permissions: PERMISSIONS,
+    ...runnerFor(choices),
     services: unlessEmpty(project.services) && new Shared('services', project.services),
     steps: jobSteps(choices, project, request, part),
   };
+}
+
+function runnerFor({ enterpriseServer }: Choices): object {
+  return { 'runs-on': enterpriseServer ? 'self-hosted' : 'ubuntu-latest', permissions: PERMISSIONS };
 }
 
 function unlessEmpty(table: object): object | undefined {
