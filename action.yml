@@ -57,6 +57,8 @@ inputs:
     description: Files that are tests, beside those that the proof takes for tests by their names. `!glob` says that files are not. One a line.
   gate-containers:
     description: Whether gates and services in the sandbox may reach Docker or Podman. Agents never may. By default `false`.
+  gate-env:
+    description: Variables with model credentials that gates, commands and `setup` get too, such as `AWS_SECRET_ACCESS_KEY`. One a line.
 
   # The agent
   agent:
@@ -77,6 +79,10 @@ inputs:
     description: A Claude subscription's token, in place of a key.
   openai-api-key:
     description: A key for `codex` or `opencode`. Only agents see it.
+  relay:
+    description: Whether agent CLIs reach the model through a relay that keeps the API key from them. By default, only on a runner.
+  allow-hosts:
+    description: The only hosts that agents and gates may reach besides the model, such as `*.example.com`. It needs the sandbox. One a line.
 
   # Limits
   max-sessions:
@@ -93,6 +99,8 @@ inputs:
   max-jobs:
     description: The run pauses after this many jobs.
     default: '10'
+  silence-timeout:
+    description: A session of an agent CLI that shows no sign of life for this long is ended. By default `20m`.
 
   # Reviews and CI
   reviewers:

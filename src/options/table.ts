@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { duration, filled } from '../pattern/schema/words.js';
+import { StageOptions } from './stage.js';
 import { AGENT_NAMES, dollars, list, onOff, wholeNumber } from './values.js';
 
 /** All that there is to say about one option. `npm run docs:options` copies it into `action.yml` and the docs. */
@@ -19,20 +20,18 @@ export interface OptionRow {
   readonly help: string;
 }
 
-const agentChoice = { agent: z.enum(AGENT_NAMES), model: filled };
-
 /** By the name of the setting, which the ledger stores. */
 export const OPTIONS = {
   agent: {
     key: 'agent',
-    schema: agentChoice.agent,
+    schema: z.enum(AGENT_NAMES),
     flag: '<name>',
     group: 'The agent',
     help: '`claude`, `codex` or `opencode`. By default, the first that is installed or, in the Action, has a key.',
   },
   model: {
     key: 'model',
-    schema: agentChoice.model,
+    schema: filled,
     flag: '<model>',
     group: 'The agent',
     help: "The model, as the agent's CLI names it.",
@@ -46,11 +45,11 @@ export const OPTIONS = {
   },
   stages: {
     key: 'stages',
-    schema: z.record(z.string(), z.strictObject(agentChoice).partial()),
+    schema: z.record(z.string(), StageOptions),
     default: {},
     input: false,
     group: 'The agent',
-    help: 'A table for each stage that has its own `agent` or `model`.',
+    help: 'A table for each stage that has its own `agent`, `model`, `fallback-model`, `effort`, `args` or `mcp` servers.',
   },
   decorate: {
     key: 'decorate',
@@ -59,6 +58,21 @@ export const OPTIONS = {
     flag: 'off',
     group: 'The agent',
     help: 'Whether a cheap model writes commit messages, titles and summaries.',
+  },
+  relay: {
+    key: 'relay',
+    schema: onOff,
+    flag: 'on',
+    group: 'The agent',
+    help: 'Whether agent CLIs reach the model through a relay that keeps the API key from them. By default, only on a runner.',
+  },
+  allowHosts: {
+    key: 'allow-hosts',
+    schema: list,
+    default: [],
+    flag: '<host>',
+    group: 'The agent',
+    help: 'The only hosts that agents and gates may reach besides the model, such as `*.example.com`. It needs the sandbox.',
   },
   sandbox: {
     key: 'sandbox',
@@ -115,6 +129,14 @@ export const OPTIONS = {
     flag: 'on',
     group: 'The project',
     help: 'Whether gates and services in the sandbox may reach Docker or Podman. Agents never may.',
+  },
+  gateEnv: {
+    key: 'gate-env',
+    schema: list,
+    default: [],
+    flag: '<variable>',
+    group: 'The project',
+    help: 'Variables with model credentials that gates, commands and `setup` get too, such as `AWS_SECRET_ACCESS_KEY`.',
   },
   setup: {
     key: 'setup',
@@ -173,6 +195,14 @@ export const OPTIONS = {
     flag: '<time>',
     group: 'Limits',
     help: 'A session that takes longer has failed.',
+  },
+  silenceTimeoutMs: {
+    key: 'silence-timeout',
+    schema: duration,
+    default: '20m',
+    flag: '<time>',
+    group: 'Limits',
+    help: 'A session of an agent CLI that shows no sign of life for this long is ended.',
   },
   gateTimeoutMs: {
     key: 'gate-timeout',
