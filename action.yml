@@ -59,6 +59,8 @@ inputs:
     description: Whether gates and services in the sandbox may reach Docker or Podman. Agents never may. By default `false`.
   gate-env:
     description: Variables with model credentials that gates, commands and `setup` get too, such as `AWS_SECRET_ACCESS_KEY`. One a line.
+  sign-off:
+    description: Whether each commit gets a `Signed-off-by` line in its author's name, for a repository that checks the DCO. By default `false`.
 
   # The agent
   agent:

@@ -6,6 +6,7 @@ import type { StepResult } from '../github/job/job-files.js';
 import { refusalOf } from '../github/sync/push-advice.js';
 import { Refusal } from '../pattern/refusal.js';
 import { Redactor, secretsIn } from '../process/redactor.js';
+import { refusalForGitHub } from '../report/markdown/flags.js';
 import { fail, say } from './log.js';
 import { runStep } from './step.js';
 
@@ -31,7 +32,7 @@ function conclude({ status, message, fails, outputs }: StepResult): void {
 }
 
 function describe(error: unknown): string {
-  if (error instanceof Refusal) return error.message;
+  if (error instanceof Refusal) return refusalForGitHub(error.message);
   const cause = error instanceof Error ? (core.isDebug() && error.stack) || error.message : String(error);
   return `${cause}\nRun the job again: it continues from the last step that was pushed.`;
 }

@@ -135,6 +135,8 @@ export interface Decorated {
   readonly summary?: { readonly key: string; readonly text: string };
   readonly stopCard?: { readonly title: string; readonly body: string };
   readonly about?: About;
+  /** Of the pull request, in Markdown. */
+  readonly description?: string;
 }
 
 export interface About {

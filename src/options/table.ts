@@ -164,12 +164,20 @@ export const OPTIONS = {
   },
   finish: {
     key: 'finish',
-    schema: z.enum(['merge', 'branch']),
+    schema: z.enum(['merge', 'squash', 'branch']),
     default: 'merge',
     flag: '<how>',
     input: false,
     group: 'The project',
-    help: "`merge` fast-forwards your branch. `branch` leaves the work on the run's own.",
+    help: "`merge` fast-forwards your branch. `squash` gives it the work as one commit. `branch` leaves the work on the run's own.",
+  },
+  signOff: {
+    key: 'sign-off',
+    schema: onOff,
+    default: false,
+    flag: 'on',
+    group: 'The project',
+    help: "Whether each commit gets a `Signed-off-by` line in its author's name, for a repository that checks the DCO.",
   },
 
   maxSessions: {

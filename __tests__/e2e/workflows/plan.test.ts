@@ -18,7 +18,7 @@ test('a dispatched plan becomes a ready pull request through the real Claude Cod
   const { text, id } = ending(0, await runner.dispatch('gantry.yml', { plan: 'plan.md' }));
 
   const [pull] = hub.pulls;
-  expect(hub.pulls).toEqual([expect.objectContaining({ draft: false, body: expect.stringContaining('```mermaid') })]);
+  expect(hub.pulls).toEqual([expect.objectContaining({ draft: false, body: expect.stringContaining('✅ Complete') })]);
   expect(hub.git('diff', '--name-only', 'main', pull.head.ref)).toBe('01-alpha.txt\n02-beta.txt');
   expect(hub.git('log', '--format=%(trailers:key=Gantry-Task,valueonly,separator=)', `main..${pull.head.ref}`)).toBe(
     '01-base/02-beta\n01-base/01-alpha',

@@ -155,7 +155,7 @@ describe('the pull request', () => {
     expect(pull.body).toMatch(/^Look at the index first\.[^]*✅ Complete[^]*2 sessions, \$0\.30[^]*Thanks\.$/);
   });
 
-  test('is a draft while a revision works on it, and keeps its description', async () => {
+  test('is a draft while a revision works on it, and without the first run keeps its description', async () => {
     const first = await finished();
     await first.publish();
     const [pull] = first.hub.pulls;

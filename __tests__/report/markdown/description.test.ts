@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { cardMarkdown } from '../../../src/report/markdown/card.js';
 import { description } from '../../../src/report/markdown/description.js';
+import { refusalForGitHub } from '../../../src/report/markdown/flags.js';
 import { issueComment } from '../../../src/report/markdown/issue.js';
 import { RUN, Story } from '../../support/story.js';
 
@@ -105,4 +106,17 @@ test.each([
 
   story.resume('writer').gate(undefined, { outcome: 'failed' }).stop();
   expect(card()).not.toContain('has a question');
+});
+
+test("a card gives GitHub's way to restart, and leaves another program's flags alone", () => {
+  const note =
+    'To allow it: on the command line, add `--restart --param baseline allow-red`. Or docker run --restart no';
+  const { view } = new Story().stop({ note });
+  expect(cardMarkdown(view, view.halts[0], { issue: 'https://github.example/7' })).toContain(
+    'it: add `params: baseline=allow-red` to the workflow, then comment `/gantry restart`. Or docker run --restart no',
+  );
+  expect(cardMarkdown(view, view.halts[0], {})).toContain('run it once with `restart: true`');
+  expect(refusalForGitHub("Pass --gate 'make check' after npm i --global x.")).toBe(
+    "Pass the input `gate: 'make check'` after npm i --global x.",
+  );
 });

@@ -7,6 +7,7 @@ import type { RunView } from '../../ledger/run-view.js';
 import { currentHalt } from '../../ledger/view.js';
 import { clampLine } from '../../prompt/bound.js';
 import { stopCard } from '../../report/card.js';
+import { noteForGitHub } from '../../report/markdown/flags.js';
 import { counted } from '../../text/format.js';
 
 /** The pauses for which a person has something to fix. */
@@ -38,5 +39,6 @@ export function resultOf(view: RunView, pull?: PullRequest): StepResult {
   const { status, title, cause } = stopCard(view, halt);
   const atCeiling = halt.stop?.resume === 'entry' && view.origin.trigger === 'schedule';
   const fails = halt.stop ? !atCeiling : FAULTS.includes(halt.pause.reason);
-  return { status, message: `Run ${run} is ${status}. ${title}.\n${cause}${see}`, fails, outputs };
+  const note = noteForGitHub(cause, { hasThread: Boolean(pull ?? view.origin.issue) });
+  return { status, message: `Run ${run} is ${status}. ${title}.\n${note}${see}`, fails, outputs };
 }

@@ -1,5 +1,5 @@
 import type { RunView } from '../../ledger/run-view.js';
-import { description, pullRequestTitle } from '../../report/markdown/description.js';
+import { description, type Extras, pullRequestTitle } from '../../report/markdown/description.js';
 import { section, withSection } from '../../report/markdown/marker.js';
 import { isDenied, says } from './failures.js';
 import { addLabels, requestReviews } from './labels-and-reviewers.js';
@@ -45,11 +45,20 @@ export class PullRequestKeeper {
   }
 
   /** Only on the heels of a look, or what a person has written since would be lost. */
-  async describe(view: RunView): Promise<void> {
+  async describe(pass: Pass): Promise<void> {
+    const { view } = pass;
     const pull = this.#own(view);
     if (!pull || !this.#justSeen) return;
-    const body = withSection(pull.body, view.origin.revises ?? view.started.run, await this.#description(view));
-    if (body !== pull.body) this.#known.current = await editBody(this.#to.github, pull, body);
+
+    await throttled('description', pass, this.#throttles, async () => {
+      const extras = await this.#extras();
+      // A revision that cannot find the first run knows too little to describe the whole.
+      const first = extras.runs?.[0] ?? view;
+      const body = withSection(pull.body, first.started.run, description(view, extras));
+      if (body === pull.body) return false;
+      this.#known.current = await editBody(this.#to.github, pull, body);
+      return true;
+    });
   }
 
   /** A person may mark the pull request ready early. Only a revision's commits make it a draft again. */
@@ -103,7 +112,7 @@ export class PullRequestKeeper {
         head: branch,
         base: this.#to.base,
         title: pullRequestTitle(view),
-        body: section(run, await this.#description(view)),
+        body: section(run, description(view, await this.#extras())),
       });
     } catch (error) {
       if (isDenied(error)) this.#offerComparison(view, says(error, /not permitted to/) ? ALLOW : GRANT);
@@ -118,8 +127,8 @@ export class PullRequestKeeper {
     onWarning(`Gantry may not open the pull request. ${remedy} To open it yourself: ${this.#known.compare.url}`);
   }
 
-  async #description(view: RunView): Promise<string> {
+  async #extras(): Promise<Extras> {
     const { background, goalCheck, startsCi } = this.#to;
-    return description(view, { ...(await background?.()), goalCheck: goalCheck?.(), startsCi });
+    return { ...(await background?.()), goalCheck: goalCheck?.(), startsCi };
   }
 }

@@ -60,7 +60,7 @@ export class Reconciler {
     ];
     const parts = await this.#pullRequest.findOrOpen(pass).then(
       (): Part[] => [
-        ['edit the pull request', () => this.#pullRequest.describe(pass.view)],
+        ['edit the pull request', () => this.#pullRequest.describe(pass)],
         ['comment on the pull request', () => this.#commentOnPullRequest(pass)],
         ['comment on the issue', () => this.#commentOnIssue(pass)],
         ...checks,

@@ -2,7 +2,7 @@ import type { Memory } from './memory.js';
 import type { Pass } from './pass.js';
 
 /** One request in so many sessions. With its two checks, a task of two sessions then costs five. */
-const EVERY = { progress: 1, reviews: 4, look: 4 };
+const EVERY = { progress: 1, reviews: 4, look: 4, description: 40 };
 
 /** Until a run is past either of these, nothing is throttled. */
 const YOUNG = { sessions: 12, steps: 60 };

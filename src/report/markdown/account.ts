@@ -1,3 +1,4 @@
+import { leftUndone } from '../../ledger/left-undone.js';
 import { type Reply, repliesOf, sinceDescribed } from '../../ledger/replies.js';
 import type { RunView } from '../../ledger/run-view.js';
 import { counted } from '../../text/format.js';
@@ -43,6 +44,7 @@ export function account({ runs, template = '', checks, purpose, repliesBytes }: 
     ...written
       .filter((section) => section.body && !form.some((each) => isSame(each, section)))
       .map(({ title, body }) => blocks(`### ${inline(title, 200)}`, prose(body, SECTION_BYTES))),
+    undone(runs),
   );
 
   return blocks(
@@ -52,7 +54,27 @@ export function account({ runs, template = '', checks, purpose, repliesBytes }: 
       return filledIn(section, blocks(...answers, section === forSummary && lead, section === forChecks && checks));
     }),
     !forChecks && blocks('### How it was checked', checks),
-    details('What the builders and reviewers said, from which a model wrote the above', quotedReplies(described, bytes)),
+    details(
+      'What the builders and reviewers said, from which a model wrote the above',
+      quotedReplies(described, bytes),
+    ),
+  );
+}
+
+/** In the builders' own words, whatever a model made of them. A revision may have done it since. */
+function undone(runs: readonly RunView[]): Block {
+  return blocks(
+    ...runs.map((view, index) => {
+      const text = quote(
+        leftUndone(view)
+          .map((each) => each.text)
+          .join('\n\n'),
+        SECTION_BYTES / runs.length,
+      );
+      return (
+        text && blocks(`**The builder left undone${index < runs.length - 1 ? ', before a revision' : ''}:**`, text)
+      );
+    }),
   );
 }
 

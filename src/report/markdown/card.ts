@@ -3,6 +3,7 @@ import type { Halt, RunView } from '../../ledger/run-view.js';
 import { quoteWord } from '../../pattern/shell.js';
 import { type NextCommand, type StopCard, stopCard } from '../card.js';
 import { blocks, facts, link } from './blocks.js';
+import { noteForGitHub, refusalForGitHub } from './flags.js';
 import type { Links } from './links.js';
 import { haltLine } from './status.js';
 import { code, fenced, inline, output, quote } from './text.js';
@@ -15,11 +16,14 @@ export function cardMarkdown(view: RunView, halt: Halt, links: Links): string {
   const card = stopCard(view, halt);
   const evidence = card.evidence.slice(-MOST_EVIDENCE);
   const where = [card.task && `Task ${code(card.task)}`, card.step && `Step ${code(card.step)}`];
+  const hasThread = Boolean(links.pullRequest ?? links.issue);
+  const worded = (text: string): string =>
+    halt.pause?.reason === 'fault' ? refusalForGitHub(text) : noteForGitHub(text, { hasThread });
   return blocks(
     `### ${haltLine(view, halt)}`,
     facts(...where, `Run ${code(view.started.run)}`, link('Job', links.job)),
-    card.explanation && quote(card.explanation, 4000),
-    quote(card.cause, 6000),
+    card.explanation && quote(worded(card.explanation), 4000),
+    quote(worded(card.cause), 6000),
     ...evidence.map((each) => evidenceBlock(each, Math.floor(EVIDENCE_BYTES / evidence.length))),
     nextAction(card.next, view, links),
   );

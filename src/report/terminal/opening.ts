@@ -36,7 +36,8 @@ function describeAgents(agent: string, { model, stages }: Settings): string {
 
 function describeFinish({ started: { home, branch }, origin }: RunView, { finish }: Settings): string {
   if (origin.trigger !== undefined) return `pushes ${branch} and the run's state back to GitHub`;
-  return finish === 'merge' && home !== undefined
-    ? `fast-forwards ${home} to ${branch}, if green`
-    : `leaves the work on ${branch}`;
+  if (finish === 'branch' || home === undefined) return `leaves the work on ${branch}`;
+  return finish === 'squash'
+    ? `adds the work of ${branch} to ${home} as one commit, if green`
+    : `fast-forwards ${home} to ${branch}, if green`;
 }

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Address } from '../../../engine/effects.js';
 import { writeDiff } from '../../../git/diff.js';
 import { mergeBase } from '../../../git/history.js';
+import { leftUndone } from '../../../ledger/left-undone.js';
 import { runTitle } from '../../../ledger/queries.js';
 import { changedNothing, repliesOf, sinceDescribed } from '../../../ledger/replies.js';
 import { DESCRIBE_PROMPT, descriptionPrompt, parseDescription } from '../../../prompt/decorations.js';
@@ -20,7 +21,10 @@ export async function describePullRequest(driver: Driver, address: Address, sign
   if (!pull) return;
 
   const { description: earlier, undescribed } = sinceDescribed(pull.runs);
-  const replies = undescribed.flatMap(repliesOf).map(({ by, step, text }) => `The ${by} ${step.task ?? ''}:\n${text}`);
+  const replies = [
+    ...undescribed.flatMap(repliesOf).map(({ by, step, text }) => `The ${by} of ${step.task ?? 'the run'}:\n${text}`),
+    ...undescribed.flatMap(leftUndone).map(({ text }) => `Left undone:\n${text}`),
+  ];
   const title = runTitle(pull.runs[0] ?? run.view);
   const material = { title, template: pull.template, earlier, replies, diff: await wholeDiff(driver) };
   await decorator.ask(
@@ -29,7 +33,7 @@ export async function describePullRequest(driver: Driver, address: Address, sign
       id: DESCRIBE_PROMPT,
       prompt: () => descriptionPrompt(run.bundle.prompts, material),
       parse: parseDescription,
-      record: (description) => ({ description, about: undefined }),
+      record: (description) => ({ description }),
     },
     signal,
   );
