@@ -59,3 +59,7 @@ test('images are found in Markdown, in HTML and by reference, but not in code', 
   const text = '![](a.png) <img src="b.png"> ![][c] `![](d.png)` <!-- ![](e.png) -->\n\n[c]: c.png';
   expect(imagesIn(text)).toEqual(['a.png', 'b.png', 'c.png']);
 });
+
+test('text that is nested without end is refused, with the cause', () => {
+  expect(() => visibleText('>'.repeat(5000))).toThrow('nested too deeply');
+});

@@ -1,5 +1,6 @@
 import { Comments } from '../../github/publish/comments.js';
 import { Refusal } from '../../pattern/refusal.js';
+import { refusalForGitHub } from '../../report/markdown/flags.js';
 import { quote } from '../../report/markdown/text.js';
 import type { SignedIn } from '../job/job.js';
 import { warn } from '../log.js';
@@ -29,7 +30,7 @@ export async function answeringRefusals<Result>(
       await reply(
         step,
         asker,
-        `**Gantry did not act on this.**\n\n${quote(step.redactor.redact(error.message), 8000)}`,
+        `**Gantry did not act on this.**\n\n${quote(step.redactor.redact(refusalForGitHub(error.message)), 8000)}`,
       );
     }
     throw error;

@@ -31,11 +31,8 @@ export async function readDiscussion(github: GitHub, { thread, askedAt, alsoFrom
   const parameters = { ...repo, issue_number: thread, per_page: 100, mediaType: { format: 'full' } };
   const isLater = (time: string): boolean => askedAt !== undefined && Date.parse(time) > Date.parse(askedAt);
   const said = (await octokit.paginate(octokit.rest.issues.listComments, parameters))
-    .filter(({ body = '', created_at }) => !body.startsWith('<!-- gantry ') && !isLater(created_at))
-    .map(({ id, user, body = '', body_html: html, updated_at }) => {
-      return { id, author: user?.login ?? '', text: visibleText(body), html, isEdited: isLater(updated_at) };
-    })
-    .filter(({ text }) => text !== '' && !parseCommand(text));
+    .map(({ user, body = '', ...comment }) => ({ ...comment, body, author: user?.login ?? '' }))
+    .filter(({ body, created_at }) => !body.startsWith('<!-- gantry ') && !parseCommand(body) && !isLater(created_at));
 
   const trusted = new Set(alsoFrom.map((login) => login.toLowerCase()));
   for (const author of new Set(said.map(({ author }) => author))) {
@@ -43,8 +40,11 @@ export async function readDiscussion(github: GitHub, { thread, askedAt, alsoFrom
     if (login && !trusted.has(login) && (await mayWrite(github, author))) trusted.add(login);
   }
   const fromTrusted = said.filter(({ author }) => trusted.has(author.toLowerCase()));
-  const comments = fromTrusted.filter(({ isEdited }) => !isEdited);
-  return { comments, strangers: said.length - fromTrusted.length, edited: fromTrusted.length - comments.length };
+  const unedited = fromTrusted.filter(({ updated_at }) => !isLater(updated_at));
+  const comments = unedited
+    .map(({ id, author, body, body_html: html }) => ({ id, author, text: visibleText(body), html }))
+    .filter(({ text }) => text !== '');
+  return { comments, strangers: said.length - fromTrusted.length, edited: fromTrusted.length - unedited.length };
 }
 
 /** For a plan. Each comment is quoted, so that none can pass for another person's. Empty when nothing was said. */

@@ -1,16 +1,25 @@
+import { runInNewContext } from 'node:vm';
 import { Parser } from 'htmlparser2';
 import type { Nodes } from 'mdast';
+import { Refusal } from '../../pattern/refusal.js';
 import { descendants, parseMarkdown, spanOf } from '../../report/markdown/parse.js';
 import { withoutInvisible } from './invisible.js';
 
 /** Follows a piece of HTML into the parser. If it does not come out as text, the piece left a comment or a tag open. */
 const PROBE = '\u0001';
 const ADDRESS = /^\S+$/;
+const PARSE_MS = 20_000;
 
 /** Markdown without what its reader on GitHub cannot see, so that a person's label vouches for all of it. */
 export function visibleText(markdown: string): string {
   const source = markdown.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
-  return withoutInvisible(new VisibleText(source).toString()).trim();
+  const read = (): string => new VisibleText(source).toString();
+  try {
+    // Anyone can write a comment, and thousands of nested marks keep the parser busy for minutes, or overflow its stack.
+    return withoutInvisible(runInNewContext('read()', { read }, { timeout: PARSE_MS }) as string).trim();
+  } catch (cause) {
+    throw new Refusal('The text is nested too deeply to be read as Markdown. Put its logs in a code block.', { cause });
+  }
 }
 
 /** The addresses of the images that this Markdown shows. */
