@@ -32,7 +32,7 @@ test('a setup that is fixed in the file reaches the run, and a raised budget out
   const { run } = expectEnding(await hub.job(TRIO_RUN), 'paused', 1);
   expect((await hub.job({ run, 'max-sessions': '3' })).text).toContain('The setup command exited with code 1');
 
-  hub.push('main', config('true'));
+  hub.pushAs('main', config('true'));
   expectEnding(await hub.job({ run }), 'complete');
   expect(project.sessions()).toEqual(['one', 'two', 'three']);
 });

@@ -16,12 +16,20 @@ export function readText(path: string, label = path): string | undefined {
     if (stats.size > LARGEST_FILE_BYTES) {
       throw new FileRefusal([{ file: label, line: 1, message: 'The file is over the limit of 1 MiB. Shorten it.' }]);
     }
-    return new TextDecoder().decode(readFileSync(path)).replaceAll('\r\n', '\n');
+    return decodeText(readFileSync(path), label).replaceAll('\r\n', '\n');
   } catch (error) {
     if (error instanceof Refusal) throw error;
     const { code = '' } = error as NodeJS.ErrnoException;
     if (ABSENT.has(code)) return undefined;
     throw new Refusal(`${label} cannot be read (${code}). Check its permissions.`);
+  }
+}
+
+export function decodeText(bytes: Uint8Array, label: string): string {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    throw new FileRefusal([{ file: label, line: 1, message: 'The file is not UTF-8 text. Save it as UTF-8.' }]);
   }
 }
 

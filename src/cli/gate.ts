@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import { stateRef } from '../git/state-ref.js';
 import { holdsText } from '../git/trees.js';
 import { jobInterrupter } from '../github/job/interrupter.js';
-import { type HandedGate, type JobRecord, readJobRecord, openRunnerStorage } from '../github/job/job-files.js';
+import { type HandedGate, type JobRecord, openRunnerStorage, readJobRecord } from '../github/job/job-files.js';
 import { readRunner, type Runner, trustingWorkspace } from '../github/job/runner.js';
 import { valuesAddedSince } from '../github/job/step-secrets.js';
 import type { Pause } from '../ledger/events.js';
@@ -12,6 +12,7 @@ import { currentHalt } from '../ledger/view.js';
 import { Refusal } from '../pattern/refusal.js';
 import { Redactor, secretsIn } from '../process/redactor.js';
 import { logText } from '../report/job-log.js';
+import { proofSentence } from '../report/proof.js';
 import { drive } from '../run/execute/drive.js';
 import { openRun } from '../run/lifecycle/open.js';
 import type { Run } from '../run/run.js';
@@ -47,13 +48,15 @@ async function runHandedGate(context: Context): Promise<void> {
   const gates = await judge(run, runner, record, record.handed, context).finally(() => run.close());
 
   const red = gates.filter(({ status }) => status !== 'succeeded');
-  for (const { step, status } of gates) if (status === 'succeeded') stdout.write(`${step} is green.\n`);
+  for (const gate of gates.filter(({ status }) => status === 'succeeded'))
+    stdout.write(`${gate.proof ? proofSentence(gate) : `${gate.step} is green.`}\n`);
   for (const { step, result } of red) {
     const reason = result?.reason ?? `It came to no verdict. ${currentHalt(run.view)?.pause?.note}`;
     stdout.write(`::error title=Gantry::${asCommandData(`${step} is not green. ${reason}`)}\n`);
   }
   // GitHub shows a step with `continue-on-error` as passed, so the next one's name has to tell.
-  const after = `Gantry, after a ${red.length > 0 ? 'red' : 'green'} ${(red[0] ?? gates[0])?.step}`;
+  const { step, result } = red[0] ?? gates[0]!;
+  const after = `Gantry, after a ${red.length > 0 ? 'red' : (result?.found ?? 'green')} ${step}`;
   if (env.GITHUB_ENV) appendFileSync(env.GITHUB_ENV, `GANTRY_AFTER_GATE=${after}\n`);
   context.setExitCode(red.length > 0 ? 1 : 0);
 }

@@ -1,9 +1,10 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Environment } from '../process/child.js';
 import { records } from './command.js';
+import { statsOf } from './file-stats.js';
 
-type Entry = readonly [key: string, value: string];
+export type Entry = readonly [key: string, value: string];
 
 /** The part of git's configuration that the engine honours, as it was at one moment. */
 export interface Configuration {
@@ -20,17 +21,44 @@ const ACCESS =
   /^(core\.sshcommand$|user\.(name|email)$|(remote|url|http|credential|ssh|protocol|lfs)\.(?!.*extraheader$))/;
 const FORMAT = /^(core\.repositoryformatversion|extensions\.(objectformat|refstorage|partialclone))$/;
 
-const DEFAULT_IDENTITY: readonly Entry[] = [
+export const DEFAULT_IDENTITY: readonly Entry[] = [
   ['user.name', 'Gantry'],
   ['user.email', 'gantry@localhost'],
 ];
 
-/** `listing` is the output of `git config --list -z`. */
-export function readConfiguration(listing: string, commonDirectory: string, env: Environment): Configuration {
-  const all = records(listing).map((record): Entry => {
+/** `listing` is the output of `git config --list -z --show-scope`. */
+export function parseEntries(listing: string, scope?: 'local'): Entry[] {
+  const fields = records(listing);
+  return fields.flatMap((record, index): Entry[] => {
+    if (index % 2 === 0 || (scope && fields[index - 1] !== scope)) return [];
     const [key = '', ...value] = record.split('\n');
-    return [key, value.length === 0 ? 'true' : value.join('\n')];
+    return [[key, value.length === 0 ? 'true' : value.join('\n')]];
   });
+}
+
+/** The text of a configuration file. */
+export function formatEntries(entries: readonly Entry[]): string {
+  const quoted = (text: string): string => `"${text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+  const sections = entries.map(([key, value]) => {
+    const [, section, subsection, name] = /^([^.]+)\.(?:(.*)\.)?([^.]+)$/.exec(key) ?? [];
+    return `[${section}${subsection === undefined ? '' : ` ${quoted(subsection)}`}]\n${name} = ${quoted(value)}\n`;
+  });
+  return sections.join('');
+}
+
+/** The repository's own configuration file, and each submodule's. */
+export function configurationFiles(directory: string): string[] {
+  const isRepository = existsSync(join(directory, 'HEAD'));
+  const parent = isRepository ? join(directory, 'modules') : directory;
+  const children = statsOf(parent)?.isDirectory() ? readdirSync(parent, { withFileTypes: true }) : [];
+  const below = children
+    .filter((child) => child.isDirectory())
+    .flatMap(({ name }) => configurationFiles(join(parent, name)));
+  return isRepository ? [join(directory, 'config'), ...below] : below;
+}
+
+export function readConfiguration(listing: string, commonDirectory: string, env: Environment): Configuration {
+  const all = parseEntries(listing);
 
   const rules = (key: string, globalName: string, localName: string): string => {
     const home = env.HOME ?? '';

@@ -1,3 +1,5 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Environment } from '../process/child.js';
 import { type GitResult, insist, runGit } from './command.js';
 
@@ -32,4 +34,10 @@ export function cloneFiles(
     env: { ...env, GIT_TERMINAL_PROMPT: '0', GIT_LFS_SKIP_SMUDGE: '1' },
     timeoutMs: CLONE_TIMEOUT_MS,
   });
+}
+
+/** The least that git takes for a repository. */
+export function markAsRepository(folder: string): void {
+  for (const name of ['objects', 'refs']) mkdirSync(join(folder, '.git', name), { recursive: true });
+  writeFileSync(join(folder, '.git', 'HEAD'), 'ref: refs/heads/main\n');
 }

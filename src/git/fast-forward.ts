@@ -1,7 +1,7 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { records } from './command.js';
-import { checkoutOf } from './refs.js';
+import { checkoutDirectories, checkoutOf } from './refs.js';
 import type { Repository } from './repository.js';
 
 /** Moves a branch of the user's forward, with its checkout. Gives the reason if that is not safe. */
@@ -43,10 +43,8 @@ async function updateCheckout(
 }
 
 /** During a rebase the branch is checked out nowhere, and the rebase will set it when it ends. */
-function isBeingRebased({ commonDirectory }: Repository, ref: string): boolean {
-  const worktrees = join(commonDirectory, 'worktrees');
-  const linked = existsSync(worktrees) ? readdirSync(worktrees).map((name) => join(worktrees, name)) : [];
-  return [commonDirectory, ...linked]
+function isBeingRebased(repository: Repository, ref: string): boolean {
+  return checkoutDirectories(repository)
     .flatMap((directory) => ['rebase-merge', 'rebase-apply'].map((name) => join(directory, name, 'head-name')))
     .some((file) => existsSync(file) && readFileSync(file, 'utf8').trim() === ref);
 }

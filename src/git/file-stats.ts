@@ -1,4 +1,4 @@
-import { lstatSync, type Stats } from 'node:fs';
+import { accessSync, constants, lstatSync, type Stats } from 'node:fs';
 
 /** Of the path itself, not of a link's target. Also undefined where a file stands in the place of a folder on the way. */
 export function statsOf(path: string): Stats | undefined {
@@ -13,4 +13,13 @@ export function statsOf(path: string): Stats | undefined {
 export function signatureOf(path: string): string {
   const stats = statsOf(path);
   return stats ? `${stats.ino}:${stats.size}:${stats.mode}:${stats.ctimeMs}` : 'absent';
+}
+
+export function isReadable(file: string): boolean {
+  try {
+    accessSync(file, constants.R_OK);
+    return true;
+  } catch {
+    return false;
+  }
 }

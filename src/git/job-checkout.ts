@@ -2,8 +2,10 @@ import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { Refusal } from '../pattern/refusal.js';
 import type { Environment } from '../process/child.js';
+import { recoverCheckout } from './checkout-swap.js';
 import { type GitResult, insist, NETWORK_TIMEOUT_MS, records, runGit } from './command.js';
-import { settingVariables } from './configuration.js';
+import { configurationFiles, settingVariables } from './configuration.js';
+import { isReadable, statsOf } from './file-stats.js';
 
 export interface CheckoutOptions {
   readonly lfs: boolean;
@@ -29,12 +31,14 @@ export class JobCheckout {
 
   /** Makes the workspace a repository, if it is none, with no credentials in it. */
   async prepare(repositoryUrl: string): Promise<void> {
+    recoverCheckout(this.directory);
     if (!existsSync(join(this.directory, '.git'))) {
       await this.#git(['init', '--quiet', '--template=']);
       await this.#git(['remote', 'add', 'origin', repositoryUrl]);
     }
     const gitDirectory = await this.#git(['rev-parse', '--path-format=absolute', '--git-common-dir']);
-    for (const file of configurationFiles(gitDirectory)) await this.#removeCredentials(file);
+    for (const file of [gitDirectory, ...nestedRepositories(this.directory)].flatMap(configurationFiles))
+      await this.#removeCredentials(file);
 
     // A self-hosted runner's workspace may hold what an earlier job knew of its runs.
     const stale = await this.#git(['for-each-ref', '--format=delete %(refname)', 'refs/gantry', 'refs/heads/gantry/']);
@@ -108,14 +112,15 @@ export class JobCheckout {
   }
 }
 
-/** The repository's own, and each submodule's. */
-function configurationFiles(directory: string): string[] {
-  const own = join(directory, 'config');
-  const isRepository = existsSync(join(directory, 'HEAD'));
-  const parent = isRepository ? join(directory, 'modules') : directory;
-  const children = existsSync(parent) ? readdirSync(parent, { withFileTypes: true }) : [];
-  const below = children
-    .filter((child) => child.isDirectory())
-    .flatMap(({ name }) => configurationFiles(join(parent, name)));
-  return isRepository ? [own, ...below] : below;
+/** The git directories of the checkouts that earlier steps made in the workspace, with `path:`. */
+function nestedRepositories(folder: string, depth = 4): string[] {
+  const children = depth > 0 ? readdirSync(folder, { withFileTypes: true }) : [];
+  return children
+    .filter((child) => child.isDirectory() && child.name !== '.git' && child.name !== 'node_modules')
+    .map(({ name }) => join(folder, name))
+    .filter(isReadable)
+    .flatMap((child) => [
+      ...(statsOf(join(child, '.git'))?.isDirectory() ? [join(child, '.git')] : []),
+      ...nestedRepositories(child, depth - 1),
+    ]);
 }

@@ -1,8 +1,9 @@
 import type { Integrated } from '../ledger/events.js';
-import { asInput, GitError, records } from './command.js';
+import { GitError, records } from './command.js';
 import { changedBlobs } from './diff.js';
 import { mergeBase } from './history.js';
 import type { Repository } from './repository.js';
+import { editTree } from './trees.js';
 
 export interface Merged {
   /** Holds markers where there are conflicts. */
@@ -92,7 +93,11 @@ export async function withExternalCommits(
     tree =
       merged.conflicts.length === 0
         ? merged.tree
-        : await takingPaths(repository, merged.tree, commit, merged.conflicts);
+        : await editTree(
+            repository,
+            merged.tree,
+            merged.conflicts.map((path) => ({ path, from: commit })),
+          );
   }
   return tree;
 }
@@ -101,19 +106,4 @@ async function countMarkers(repository: Repository, tree: string, path: string):
   const args = ['grep', '-h', '--count', '--text', '-E', '^(<{7}|>{7})( |\r?$)', tree, '--', path];
   const { stdout } = await repository.attempt(args, { env: { GIT_LITERAL_PATHSPECS: '1' } });
   return Number(stdout) || 0;
-}
-
-/** `tree`, with these paths as they are in `source`. */
-async function takingPaths(
-  repository: Repository,
-  tree: string,
-  source: string,
-  paths: readonly string[],
-): Promise<string> {
-  const env = { GIT_INDEX_FILE: repository.scratch(`paths-${tree}`), GIT_LITERAL_PATHSPECS: '1' };
-  const removals = asInput(paths.map((path) => `0 ${'0'.repeat(tree.length)}\t${path}`));
-  const entries = await repository.git(['ls-tree', '-r', '-z', source, '--', ...paths], { env });
-  await repository.git(['read-tree', tree], { env });
-  await repository.git(['update-index', '-z', '--index-info'], { env, input: removals + entries });
-  return repository.git(['write-tree'], { env });
 }

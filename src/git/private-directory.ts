@@ -1,7 +1,8 @@
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Refusal } from '../pattern/refusal.js';
 import { birthOf } from '../process/table.js';
-import type { Configuration } from './configuration.js';
+import { type Configuration, formatEntries } from './configuration.js';
 import { signatureOf } from './file-stats.js';
 
 /** Git follows these links, also to lock a file, as it does in the checkouts that `git-new-workdir` makes. */
@@ -18,19 +19,22 @@ export class PrivateDirectory {
     commonDirectory: string,
     configuration: Configuration,
   ) {
-    mkdirSync(parent, { recursive: true });
-    removeAbandoned(parent);
-    this.path = mkdtempSync(join(parent, `git-${process.pid}-`));
+    this.path = makeFolderIn(parent);
     process.once('exit', () => rmSync(this.path, { recursive: true, force: true }));
-    for (const name of SHARED) symlinkSync(join(commonDirectory, name), join(this.path, name));
+    this.link(commonDirectory);
     this.use(configuration);
   }
 
+  link(commonDirectory: string): void {
+    for (const name of SHARED) {
+      rmSync(join(this.path, name), { force: true });
+      symlinkSync(join(commonDirectory, name), join(this.path, name));
+    }
+  }
+
   use({ format, exclude, attributes }: Configuration): void {
-    const config = [...format, ['core.bare', 'true']].map(
-      ([key = '', value]) => `[${key.replace('.', ']\n')} = ${value}\n`,
-    );
-    this.#files = { HEAD: 'ref: refs/heads/gantry-has-no-head\n', config: config.join(''), exclude, attributes };
+    const config = formatEntries([...format, ['core.bare', 'true']]);
+    this.#files = { HEAD: 'ref: refs/heads/gantry-has-no-head\n', config, exclude, attributes };
     this.#signatures = '';
   }
 
@@ -49,6 +53,19 @@ export class PrivateDirectory {
 
   #sign(): string {
     return ['info', ...Object.keys(this.#files)].map((name) => signatureOf(join(this.path, name))).join();
+  }
+}
+
+function makeFolderIn(parent: string): string {
+  try {
+    mkdirSync(parent, { recursive: true });
+    removeAbandoned(parent);
+    return mkdtempSync(join(parent, `git-${process.pid}-`));
+  } catch (error) {
+    throw new Refusal(
+      `Gantry keeps its worktrees in ${parent}, and cannot write there (${(error as NodeJS.ErrnoException).code}). ` +
+        'Set XDG_STATE_HOME to a folder that you can write to.',
+    );
   }
 }
 

@@ -1,6 +1,6 @@
-import { lines } from './command.js';
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { lines } from './command.js';
 import type { Repository } from './repository.js';
 
 /** Reads a loose ref from its file, which spares a process at most boundaries. */
@@ -34,4 +34,22 @@ export async function listRefs(repository: Repository, glob: string): Promise<st
 /** Does nothing if the ref has moved from `commit`. */
 export async function deleteRefAt(repository: Repository, ref: string, commit: string): Promise<void> {
   await repository.attempt(['update-ref', '-d', ref, commit]);
+}
+
+/** False when no checkout can be on the branch, which is told without starting git. */
+export function mayBeCheckedOut(repository: Repository, branch: string): boolean {
+  // Where refs are kept in a table, the file holds a name that is no branch's.
+  const signs = [`ref: refs/heads/${branch}\n`, 'ref: refs/heads/.invalid\n'];
+  return checkoutDirectories(repository)
+    .map((directory) => join(directory, 'HEAD'))
+    .some((file) => existsSync(file) && signs.includes(readFileSync(file, 'utf8')));
+}
+
+/** The git directory of each of the repository's checkouts. */
+export function checkoutDirectories({ commonDirectory }: Repository): string[] {
+  const worktrees = join(commonDirectory, 'worktrees');
+  return [
+    commonDirectory,
+    ...(existsSync(worktrees) ? readdirSync(worktrees).map((name) => join(worktrees, name)) : []),
+  ];
 }

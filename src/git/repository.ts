@@ -1,10 +1,17 @@
 import { createHash } from 'node:crypto';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { Refusal } from '../pattern/refusal.js';
 import type { Environment } from '../process/child.js';
 import { type GitOptions, type GitResult, insist, runGit } from './command.js';
-import { type Configuration, configurationEnvironment, pinned, readConfiguration } from './configuration.js';
+import {
+  type Configuration,
+  configurationEnvironment,
+  type Entry,
+  parseEntries,
+  pinned,
+  readConfiguration,
+} from './configuration.js';
 import { PrivateDirectory } from './private-directory.js';
 import { ShellPool } from './shell-pool.js';
 
@@ -28,10 +35,14 @@ export class Repository {
   #environment?: Environment;
   #shells?: ShellPool;
   #checkoutShells?: ShellPool;
+  /** Where the checkout's `.git` is while sessions have theirs in its place. */
+  #movedTo?: string;
 
   private constructor(
     readonly root: string,
-    readonly commonDirectory: string,
+    public commonDirectory: string,
+    /** The settings in the repository's own file. */
+    readonly localEntries: readonly Entry[],
     private readonly env: Environment,
     private configuration: Configuration,
     private readonly own: PrivateDirectory,
@@ -50,7 +61,7 @@ export class Repository {
     const [version, places, listing] = await Promise.all([
       inCheckout(['version']),
       inCheckout(['rev-parse', '--path-format=absolute', '--show-toplevel', '--git-common-dir']),
-      inCheckout(['config', '--list', '-z']),
+      inCheckout(['config', '--list', '-z', '--show-scope']),
     ]);
     insistOnVersion(version);
     if (!places.ok) {
@@ -62,7 +73,16 @@ export class Repository {
     const digest = createHash('sha256').update(root).digest('hex').slice(0, 8);
     const parent =
       typeof machineRoot === 'string' ? machineRoot : machineRoot(`${root.slice(dirname(root).length + 1)}-${digest}`);
-    return new Repository(root, common, env, configuration, new PrivateDirectory(parent, common, configuration));
+    const own = new PrivateDirectory(parent, common, configuration);
+    return new Repository(root, common, parseEntries(listing.stdout, 'local'), env, configuration, own);
+  }
+
+  /** Follows the checkout's `.git` to where it has been moved. */
+  follow(from: string, to: string): void {
+    this.#movedTo = to === join(this.root, '.git') ? undefined : to;
+    if (this.commonDirectory !== from) return;
+    this.commonDirectory = to;
+    this.own.link(to);
   }
 
   /** The directory of this machine in which the repository's runs keep what no other machine needs. */
@@ -94,7 +114,8 @@ export class Repository {
 
   /** For the few commands that are about a checkout's own `HEAD` or worktrees. They must not touch files. */
   inCheckout(args: readonly string[], cwd: string = this.root): Promise<GitResult> {
-    return (this.#checkoutShells ??= new ShellPool(this.env)).git([...UNTRUSTING, ...args], { cwd });
+    const env = cwd === this.root && this.#movedTo ? { GIT_DIR: this.#movedTo, GIT_WORK_TREE: cwd } : {};
+    return (this.#checkoutShells ??= new ShellPool(this.env)).git([...UNTRUSTING, ...args], { cwd, env });
   }
 
   /** Sets a key for this gateway's commands alone. It reaches neither the disk nor any argument list. */

@@ -1,29 +1,34 @@
-import { accessSync, constants, existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import type { LeftOut } from '../ledger/events.js';
 import type { Redactor } from '../process/redactor.js';
 import { records } from './command.js';
-import { statsOf } from './file-stats.js';
+import { isReadable, statsOf } from './file-stats.js';
+import { isGenerated } from './generated.js';
 import type { Change, Workspace } from './workspace.js';
 
 /** GitHub refuses a larger file, and one such commit blocks every later push. */
 const LARGEST_FILE = 100 * 1024 * 1024;
 /** So many new files in one place are a missing `.gitignore`, not a session's work. */
 const FLOOD = 1000;
-/** How many files a new package may have beside its flooded folder. */
-const BYSTANDERS = 20;
 
 export interface Screened {
   readonly kept: Change[];
-  readonly leftOut: LeftOut[];
+  readonly leftOut: Rejected[];
+}
+
+export interface Rejected extends LeftOut {
+  /** Where it is a flooded folder, the new files in it. */
+  readonly files?: readonly string[];
 }
 
 /** Sorts a step's changes into those that may enter a commit and those that may not. */
 export async function screen(workspace: Workspace, changes: readonly Change[], redactor: Redactor): Promise<Screened> {
   const floods = await floodsAmong(workspace, changes);
   const flooded = new Set([...floods.values()].flat());
-  const leftOut: LeftOut[] = [...floods].map(([path, files]) => ({
+  const leftOut: Rejected[] = [...floods].map(([path, files]) => ({
     path,
+    files,
     why: `it holds ${files.length} new files, so it probably belongs in .gitignore`,
   }));
 
@@ -69,15 +74,6 @@ async function objectionToSubmodule({ repository }: Workspace, submodule: string
   return stdout === '' ? undefined : "it points to a commit that the submodule's own remote does not have";
 }
 
-function isReadable(file: string): boolean {
-  try {
-    accessSync(file, constants.R_OK);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
 /** The folders that were flooded with new files, and those files. */
 async function floodsAmong(workspace: Workspace, changes: readonly Change[]): Promise<Map<string, string[]>> {
   if (changes.length < FLOOD) return new Map();
@@ -97,19 +93,27 @@ async function floodsAmong(workspace: Workspace, changes: readonly Change[]): Pr
     (path) => newFolders.find((folder) => path.startsWith(folder)) ?? `${posix.dirname(path)}/`,
   );
   return new Map(
-    [...groups]
-      .filter(([, files]) => files.filter((file) => !moved.has(file)).length >= FLOOD)
-      .map(([folder, files]) => narrowed(folder, files)),
+    [...groups].flatMap(([folder, files]) =>
+      offenders(
+        folder,
+        files.filter((file) => !moved.has(file)),
+      ),
+    ),
   );
 }
 
-/** `web/node_modules/` rather than a new `web/`, whose few other files are real work. */
-function narrowed(folder: string, files: string[]): [string, string[]] {
+/** `web/node_modules/` rather than a new `web/`, whose other files are real work. */
+function offenders(folder: string, files: string[]): [string, string[]][] {
+  if (files.length < FLOOD) return [];
+  if (isGenerated(folder)) return [[folder, files]];
+
   const children = groupBy(files, (path) => path.slice(0, path.indexOf('/', folder.length) + 1));
-  const crowded = [...children].find(([child, inside]) => child !== '' && files.length - inside.length <= BYSTANDERS);
-  return crowded && !/(^|\/)(node_modules|vendor|target|\.?venv)\/$/.test(folder)
-    ? narrowed(...crowded)
-    : [folder, files];
+  children.delete('');
+  const inner = [...children].flatMap(([child, inside]): [string, string[]][] =>
+    isGenerated(child) ? [[child, inside]] : offenders(child, inside),
+  );
+  const rest = files.length - inner.reduce((sum, [, inside]) => sum + inside.length, 0);
+  return rest < FLOOD ? inner : [[folder, files]];
 }
 
 function groupBy(paths: readonly string[], keyOf: (path: string) => string): Map<string, string[]> {

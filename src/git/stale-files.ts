@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { readdirSync, rmdirSync, rmSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
 /** Removes a file or folder, and the folders above it that this leaves empty, up to `root`. */
@@ -30,5 +30,17 @@ export function isEmptyTree(folder: string): boolean {
     );
   } catch {
     return false;
+  }
+}
+
+/** Moves a file or folder, to another file system too, over whatever is there. */
+export function moveTree(from: string, to: string): void {
+  removeTree(to);
+  mkdirSync(dirname(to), { recursive: true });
+  try {
+    renameSync(from, to);
+  } catch {
+    cpSync(from, to, { recursive: true, verbatimSymlinks: true });
+    removeTree(from);
   }
 }

@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { records } from './command.js';
 import { statsOf } from './file-stats.js';
 import type { IndexEntry } from './index-entries.js';
 import type { Repository } from './repository.js';
@@ -30,6 +31,13 @@ export class Submodule {
   async hasChangedFiles(): Promise<boolean> {
     if (!this.#isCheckedOut) return this.isFilledByHand;
     return (await this.#git('--no-optional-locks', 'status', '--porcelain', '--untracked-files=normal')) !== '';
+  }
+
+  /** From the project's root. */
+  async ignored(): Promise<string[]> {
+    if (!this.#isCheckedOut) return [];
+    const listed = await this.#git('ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory');
+    return records(listed).map((path) => this.folder + path);
   }
 
   async reset(): Promise<void> {

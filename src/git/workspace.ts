@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { asInput, records } from './command.js';
+import type { Entry } from './configuration.js';
 import { signatureOf } from './file-stats.js';
 import { type IndexEntry, parseIndexEntries } from './index-entries.js';
 import { onlySeemModified } from './line-ends.js';
@@ -30,6 +31,8 @@ export class Workspace {
   spared: ReadonlySet<string> = new Set();
   /** The spared files that git does not ignore, as last seen. People expect a change to such a file to be committed. */
   sparedInSight: readonly string[] = [];
+  /** More configuration for this directory alone: the filters that its `setup` installed. */
+  settings: readonly Entry[] = [];
   #indexSignature = '';
   #commit: string;
 
@@ -125,6 +128,26 @@ export class Workspace {
     }
   }
 
+  /** Writes every tracked file anew, as after a change of filters. */
+  async rewriteFiles(): Promise<void> {
+    await this.git(['read-tree', '--empty']);
+    await this.populate();
+  }
+
+  /** All that git does not track, or only what it ignores. A folder of nothing else is named in place of its files. */
+  async others(which: 'all' | 'ignored'): Promise<string[]> {
+    const only = which === 'ignored' ? ['--ignored', '--exclude-standard'] : [];
+    const here = records(await this.git(['ls-files', '-z', '--others', '--directory', ...only]));
+    // Git may name a folder and then the files in it.
+    const outermost = here.filter((path, index) => !path.endsWith('/') || !here[index + 1]?.startsWith(path));
+    const inSubmodules = await Promise.all((await this.#submodules()).map((submodule) => submodule.ignored()));
+    return [...outermost, ...inSubmodules.flat()];
+  }
+
+  async tracked(): Promise<string[]> {
+    return records(await this.git(['ls-files', '-z']));
+  }
+
   /** Every untracked path that is there now, in the form of `spared`. */
   async untracked(): Promise<string[]> {
     const list = async (...flags: string[]): Promise<string[]> =>
@@ -185,7 +208,8 @@ export class Workspace {
 
   #run(args: readonly string[], input?: string): Promise<string> {
     const env = { GIT_WORK_TREE: this.directory, GIT_INDEX_FILE: this.index, GIT_LITERAL_PATHSPECS: '1' };
-    return this.repository.git(args, { input, env, cwd: this.directory });
+    const settings = this.settings.flatMap(([key, value]) => ['-c', `${key}=${value}`]);
+    return this.repository.git([...settings, ...args], { input, env, cwd: this.directory });
   }
 
   #isSpared(path: string): boolean {

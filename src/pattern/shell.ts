@@ -13,9 +13,13 @@ export function leadingScript(command: string): { readonly path: string; readonl
 
   // An assignment, or a word that the shell would expand, names no file as it stands.
   if (/^\w+=|^~|[$`*?]/.test(word.replace(/'[^']*'|\\./g, '_'))) return undefined;
-  const path = word.replace(
+  const path = unquoted(word);
+  return path.includes('/') ? { path, rest: command.slice(whole.length) } : undefined;
+}
+
+export function unquoted(word: string): string {
+  return word.replace(
     QUOTED_PART,
     (_, single?: string, double?: string, escaped?: string) => single ?? double ?? escaped ?? '',
   );
-  return path.includes('/') ? { path, rest: command.slice(whole.length) } : undefined;
 }

@@ -4,7 +4,7 @@ import { Refusal } from '../pattern/refusal.js';
 import type { ChildRequest, Environment } from './child.js';
 import { locate } from './locate.js';
 import { machineAccess, type ToolFiles } from './machine.js';
-import { type Access, mountArguments } from './mounts.js';
+import { type Access, type Allowance, mountArguments } from './mounts.js';
 
 /**
  * Confines children with bubblewrap. Each sees only its own processes, cannot gain privileges or reach a container
@@ -16,6 +16,7 @@ import { type Access, mountArguments } from './mounts.js';
  */
 export interface Sandbox {
   wrap(child: Pick<ChildRequest, 'command' | 'args' | 'cwd'>, access: Access): { command: string; args: string[] };
+  allowing(allowance: Allowance): Sandbox;
 }
 
 /** `env` is Gantry's own whole environment, which says where the runner's files are. */
@@ -33,12 +34,14 @@ export async function openSandbox(
   }
 
   const machine = machineAccess(env, tools);
-  return {
+  const allowing = (allowance: Allowance): Sandbox => ({
+    allowing,
     wrap: ({ command, args, cwd }, access) => ({
       command: bubblewrap.path,
-      args: [...isolation(), ...mountArguments(machine, access), '--chdir', cwd, '--', command, ...args],
+      args: [...isolation(), ...mountArguments(machine, access, allowance), '--chdir', cwd, '--', command, ...args],
     }),
-  };
+  });
+  return allowing({});
 }
 
 async function findBubblewrap(env: Environment): Promise<{ path: string } | { problem: string }> {

@@ -1,14 +1,17 @@
-import { readdirSync, rmdirSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import pLimit from 'p-limit';
 import type { Bundle, Programs } from '../catalog/bundle.js';
+import { writeText } from '../catalog/files.js';
 import { advance } from '../engine/engine.js';
 import { replay } from '../engine/replay.js';
 import type { Context, State } from '../engine/state.js';
+import { markAsRepository } from '../git/create.js';
 import type { Entry, Event, Pause } from '../ledger/events.js';
 import { parseLedger } from '../ledger/format.js';
 import type { RunView } from '../ledger/run-view.js';
 import { extendView, viewOf } from '../ledger/view.js';
+import { within } from './files/lookup.js';
 import { LedgerFile } from './store/ledger-file.js';
 import type { RunPaths } from './store/paths.js';
 import { type Alias, portable } from './store/portable.js';
@@ -42,6 +45,7 @@ export class Run {
 
   readonly #context: Context;
   readonly #listeners: ((entry: Entry) => void)[] = [];
+  readonly #closers: (() => void)[] = [];
   readonly #oneSaveAtATime = pLimit(1);
   #state: State;
   #saved: number;
@@ -74,6 +78,11 @@ export class Run {
 
   onEntry(listener: (entry: Entry) => void): void {
     this.#listeners.push(listener);
+  }
+
+  /** For when nothing more is pushed or saved. */
+  onClose(closer: () => void): void {
+    this.#closers.push(closer);
   }
 
   /** The engine is given the event as the ledger has it, so that continuing later gives the very same run. */
@@ -114,9 +123,23 @@ export class Run {
     });
   }
 
+  /**
+   * Git ignores the directory, and `git clean -fdx` passes over a repository. So while a process has the run, the
+   * directory is made to look like one.
+   */
+  keepOutOfGit(): void {
+    const ignoreFile = join(dirname(this.directory), '.gitignore');
+    if (!existsSync(ignoreFile)) writeText(ignoreFile, '*\n');
+    const isInCheckout = within(this.storage.repository.root, this.directory) !== undefined;
+    if (isInCheckout && !existsSync(join(this.directory, '.git'))) markAsRepository(this.directory);
+  }
+
   async close(): Promise<void> {
+    for (const closer of this.#closers.splice(0)) closer();
     if (!this.#release) return;
     try {
+      this.keepOutOfGit();
+      rmSync(join(this.directory, '.git'), { recursive: true, force: true });
       if (this.#saved < this.entries.length) await this.save();
       this.ledger.close();
       if (this.view.status === 'complete') rmSync(this.paths.machine, { recursive: true, force: true });
@@ -138,6 +161,7 @@ export class Run {
 
   /** Removes every trace of a run that was refused before it did anything. */
   async discard(): Promise<void> {
+    for (const closer of this.#closers.splice(0)) closer();
     await this.branch.removeIfUnused();
     const runs = dirname(this.directory);
     for (const path of [this.directory, this.paths.machine]) rmSync(path, { recursive: true, force: true });

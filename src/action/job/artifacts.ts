@@ -1,9 +1,12 @@
-import { cpSync, lstatSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, lstatSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createBundle } from '../../git/history.js';
 import { stateRef } from '../../git/state-ref.js';
 import { jobFile } from '../../github/job/job-files.js';
+import type { Redactor } from '../../process/redactor.js';
+import { within } from '../../run/files/lookup.js';
 import type { Run } from '../../run/run.js';
+import { LEFT_OUT } from '../../run/worktree/left-out.js';
 import type { Job } from './job.js';
 
 const BUNDLE = 'run.bundle';
@@ -16,10 +19,17 @@ export function keepArtifacts({ runner, redactor }: Job, { id, directory }: Run)
   cpSync(directory, folder, {
     recursive: true,
     // The upload follows links, and a session can point one at anything.
-    filter(path) {
+    filter(path, target) {
       const stats = lstatSync(path);
+      if (redactor.finds(path)) return false;
       if (!stats.isFile()) return stats.isDirectory();
-      return stats.size <= LARGEST_FILE && !redactor.finds(readFileSync(path, 'utf8'));
+      // What was left out of a commit has no other copy.
+      if (stats.size > LARGEST_FILE)
+        return within(join(directory, LEFT_OUT), path) !== undefined && !holdsSecret(path, redactor);
+
+      const text = readFileSync(path, 'utf8');
+      if (redactor.finds(text)) writeFileSync(target, redactor.redact(text));
+      return !redactor.finds(text);
     },
   });
   return folder;
@@ -40,4 +50,9 @@ export async function keepBundle(folder: string, { id, storage, view }: Run): Pr
     `git push origin ${refspecs}`,
     '```',
   ].join('\n');
+}
+
+function holdsSecret(file: string, { forms }: Redactor): boolean {
+  const bytes = readFileSync(file);
+  return forms.some((form) => bytes.includes(form));
 }

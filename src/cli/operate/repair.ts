@@ -1,7 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import type { Command } from 'commander';
 import { chooseAgents, DECORATION_STAGE } from '../../agent/choose.js';
-import { openAgentSandbox } from '../../agent/environment.js';
 import { whereHeld } from '../../github/sync/claim.js';
 import type { RunView, StepView } from '../../ledger/run-view.js';
 import type { Settings } from '../../options/settings.js';
@@ -55,7 +54,7 @@ async function summarize(context: Context, run: Run, settings: Settings, signal:
   const screen = new Screen(context, 'stdout');
   const chosen = chooseAgents(settings, env)(DECORATION_STAGE);
   const host = localHost(run.storage, run, { env, settings, signal });
-  const children = new Children(run, host, await openAgentSandbox(settings.sandbox, env));
+  const children = await Children.open(run, host);
   // The run's worktree may be gone, and a one-shot needs no files.
   const cwd = run.storage.repository.scratch('one-shot');
   mkdirSync(cwd, { recursive: true });

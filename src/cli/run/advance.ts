@@ -5,7 +5,7 @@ import { Refusal } from '../../pattern/refusal.js';
 import { notice } from '../../report/terminal/lines.js';
 import { openingLines } from '../../report/terminal/opening.js';
 import { printable } from '../../report/terminal/style.js';
-import { drive, insistOnFreeBranch } from '../../run/execute/drive.js';
+import { drive } from '../../run/execute/drive.js';
 import { localHost } from '../../run/execute/local-host.js';
 import { openRun, type StoredRun } from '../../run/lifecycle/open.js';
 import { approve } from '../../run/lifecycle/operator.js';
@@ -72,11 +72,7 @@ export async function advance(context: Context, run: Run, prepared: Prepared): P
 async function driveOnScreen(context: Context, run: Run, prepared: Prepared, signal: AbortSignal): Promise<void> {
   const { settings, config, agent, notices = [] } = prepared;
   const screen = new Screen(context, 'stderr');
-  if (prepared.first) {
-    // The driver would refuse too, but by then a stop would have been lifted or a question answered.
-    await insistOnFreeBranch(run);
-    prepared.first(run);
-  }
+  prepared.first?.(run);
   screen.print([
     ...openingLines(run.view, { settings, agent, continuing: !run.isUntouched }, screen.style),
     ...notices.map((text) => notice(text, screen.style)),

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { recoverCheckout } from '../../git/checkout-swap.js';
 import { Repository } from '../../git/repository.js';
 import type { Settings } from '../../options/settings.js';
 import type { Environment } from '../../process/child.js';
@@ -61,6 +62,7 @@ export function writeJobRecord(runner: Runner, record: JobRecord): void {
 
 export async function openRunnerStorage(runner: Runner, env: Environment, redactor: Redactor): Promise<RunStorage> {
   const machineRoot = jobFile(runner, 'machine');
+  recoverCheckout(runner.workspace);
   const repository = await Repository.open(runner.workspace, env, { machineRoot });
   // A session may have changed git's configuration since the job's first step read it.
   repository.pin(jobFile(runner, 'git.json'), 'all');

@@ -5,6 +5,7 @@ import { FileRefusal, type Position, type Problem } from './problems.js';
 import { validate } from './validate.js';
 
 export const LARGEST_FILE_BYTES = 1024 * 1024;
+const DEEPEST = 32;
 
 /** A parsed TOML file that can say on which line each of its keys stands. */
 export class TomlDocument {
@@ -27,6 +28,12 @@ export class TomlDocument {
     } catch (error) {
       if (!(error instanceof TomlError)) throw error;
       throw new FileRefusal([{ file: label, line: error.line, message: explainSyntax(error, this.#text) }]);
+    }
+    if (isTooDeep(this.data)) {
+      const dots = this.#text.split('\n').map((line) => line.split(/[.[{]/).length);
+      const line = dots.reduce((most, count, index) => (count > dots[most]! ? index : most), 0) + 1;
+      const message = `Keys and tables nest deeper than the limit of ${DEEPEST} levels. Flatten them.`;
+      throw new FileRefusal([{ file: label, line, message }]);
     }
   }
 
@@ -56,6 +63,11 @@ export function cleanText(text: string, label: string): string {
 
 export function isTable(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof Date);
+}
+
+function isTooDeep(value: unknown, depth = 0): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return depth === DEEPEST || Object.values(value).some((inner) => isTooDeep(inner, depth + 1));
 }
 
 function explainSyntax(error: TomlError, text: string): string {

@@ -6,7 +6,7 @@ import { withExternalCommits } from '../../git/merge.js';
 import { hasPath, readBlob } from '../../git/trees.js';
 import type { Change, ChangedFile } from '../../prompt/material.js';
 import { readEnds } from '../files/read-ends.js';
-import { TEST_FILE } from '../integrity/weakenings.js';
+import { TEST_FILE } from '../integrity/file-kinds.js';
 import type { Run } from '../run.js';
 import { UNSHARED } from '../store/layout.js';
 

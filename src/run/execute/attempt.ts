@@ -1,12 +1,14 @@
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { signatureOf } from '../../git/file-stats.js';
+import type { Change } from '../../git/workspace.js';
 import type { LeftOut, StepEnded, StepInterrupted, StepStarted } from '../../ledger/events.js';
 import { Capture } from '../../process/capture.js';
 import { Lookup } from '../files/lookup.js';
 import type { ChildEffect, Watch } from '../integrity/guard.js';
-import { stepFiles } from '../store/layout.js';
+import { FROZEN, LEDGER, stepFiles, UNSHARED } from '../store/layout.js';
 import { commitWork, keepAsPatch, type Work } from '../worktree/boundary.js';
+import { keepStrayCommits } from '../worktree/left-out.js';
 import type { ThreadWorktree } from '../worktree/thread-worktree.js';
 import { type Driver, headOf, report } from './driver.js';
 import { Interrupted } from './interruption.js';
@@ -35,6 +37,7 @@ export class Attempt {
     details: Details,
   ) {
     const { run, guard, plans } = driver;
+    run.keepOutOfGit();
     const { context, step, key } = effect;
     this.lookup = new Lookup(run, context.directories, worktree.directory);
     if ('outputs' in effect) clearOutputs(run.directory, effect.outputs);
@@ -46,7 +49,9 @@ export class Attempt {
     const { log } = stepFiles(run.directory, key);
     if (run.view.stepsByKey.has(key)) rmSync(log, { force: true });
     this.capture = new Capture(log);
-    worktree.mayBeDirty = true;
+    // A pattern's own commands are no more suspect than `setup`.
+    if (details.kind === 'command') worktree.mayBeDirty = true;
+    else worktree.markUsed();
     report(run, effect, { type: 'step-started', step, task: context.taskId, commit: headOf(run, effect), ...details });
   }
 
@@ -70,20 +75,22 @@ export class Attempt {
     const durably = performance.now() - this.#startedAt > COSTLY_MS;
 
     const changes = await worktree.changes();
+    this.#restoreIfRemoved();
     const breaches = this.#watch.breaches(changes);
+    const stray = effect.type === 'agent' ? await keepStrayCommits(run, worktree, effect.key) : [];
     let ending: StepEnd;
     if (breaches.length > 0) {
       const patch = await keepAsPatch(run, worktree, changes, `${effect.key}.undone`);
       this.#watch.restore();
       this.#undoPlanEdits();
-      ending = { outcome: 'failed', violation: true, reason: breachOf(breaches), patch };
+      ending = { outcome: 'failed', violation: true, reason: breachOf(breaches), patch, leftOut: merged(stray) };
     } else {
       const work =
         message === undefined
           ? await this.#discard(changes)
           : await commitWork(this.driver, effect, worktree, changes, { message, durably });
       const planChange = this.#settlePlanEdits(message !== undefined);
-      const leftOut = merged(work.leftOut, message === undefined ? [] : this.#sparedEdits());
+      const leftOut = merged(work.leftOut, stray, message === undefined ? [] : this.#sparedEdits());
       ending = { ...work, ...judge(), planChange, leftOut, notes: merged(spent.notes, work.notes) };
     }
 
@@ -100,7 +107,7 @@ export class Attempt {
 
   /** Makes the worktree ready for a gate to be run again. False if the gate has broken the rules, which `end` must see. */
   async rewind(): Promise<boolean> {
-    const changes = await this.worktree.workspace.changes();
+    const changes = await this.worktree.changes();
     if (this.#watch.breaches(changes).length > 0) return false;
     await this.#discard(changes);
     return true;
@@ -128,12 +135,24 @@ export class Attempt {
     throw new Interrupted();
   }
 
-  async #discard(changes: readonly { path: string }[]): Promise<Work> {
+  async #discard(changes: readonly Change[]): Promise<Work> {
+    const { effect, worktree } = this;
     if (changes.length === 0) return {};
-    await this.worktree.workspace.reset(this.worktree.workspace.commit);
-    return this.effect.type === 'agent'
-      ? { notes: [`It is read-only, so its changes were discarded: ${listed(changes.map(({ path }) => path))}.`] }
-      : {};
+    if (effect.type !== 'agent') return worktree.workspace.reset(worktree.workspace.commit).then(() => ({}));
+
+    const patch = await keepAsPatch(this.driver.run, worktree, changes, `${effect.key}.read-only`);
+    const paths = listed(changes.map(({ path }) => path));
+    return { notes: [`It is read-only, so its changes were discarded: ${paths}. A copy is in the run's ${patch}`] };
+  }
+
+  /** The whole directory goes when its owner cleans their checkout by force, and a child gains nothing by that. */
+  #restoreIfRemoved(): void {
+    const { run } = this.driver;
+    if ([FROZEN, LEDGER, UNSHARED].some((name) => existsSync(join(run.directory, name)))) return;
+    this.#watch.forgive();
+    this.#undoPlanEdits();
+    const warning = `The run's folder was removed during ${this.effect.step}. Its ledger and frozen files were put back, but not the earlier steps' logs and outputs.`;
+    run.append({ type: 'warned', warning });
   }
 
   #sparedEdits(): LeftOut[] {

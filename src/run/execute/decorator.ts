@@ -80,7 +80,7 @@ export function oneShot(
     prompt: run.storage.redactor.redact(prompt),
     cwd,
     env: {
-      ...children.agentEnv,
+      ...children.agentEnv(cwd),
       GANTRY_STEP: '',
       GANTRY_PROMPT: id,
       GANTRY_TASK: '',

@@ -1,12 +1,9 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { type AgentForStage, chooseAgents } from '../../agent/choose.js';
-import { openAgentSandbox } from '../../agent/environment.js';
-import { checkoutOf } from '../../git/refs.js';
 import type { Pause } from '../../ledger/events.js';
 import { needsAgent } from '../../pattern/graph.js';
 import { Refusal } from '../../pattern/refusal.js';
-import { within } from '../files/lookup.js';
 import { Guard } from '../integrity/guard.js';
 import { PlanWatch } from '../integrity/plan-watch.js';
 import { abort } from '../lifecycle/operator.js';
@@ -18,6 +15,7 @@ import { Children } from './children.js';
 import { Decorator } from './decorator.js';
 import type { Driver } from './driver.js';
 import { GateResults } from './gate-results.js';
+import { GateTraffic } from './gate-traffic.js';
 import type { Host } from './host.js';
 import { keepHandEdits, recoverSteps } from './recovery.js';
 import { Scheduler } from './scheduler.js';
@@ -34,7 +32,6 @@ export async function drive(run: Run, host: Host): Promise<void> {
   let ending: Pause | 'abort' | undefined;
   try {
     driver = await createDriver(run, host);
-    await run.branch.survey();
     await keepHandEdits(driver);
     await recoverSteps(driver);
     writeGivenScripts(run.directory, host.settings);
@@ -60,24 +57,15 @@ export async function drive(run: Run, host: Host): Promise<void> {
     .catch((error: Error) => host.onNotice?.(`The worktree could not be tidied: ${error.message}`));
 }
 
-/** Git lets only one worktree have a branch checked out. */
-export async function insistOnFreeBranch({ storage, paths, view }: Run): Promise<void> {
-  const checkout = await checkoutOf(storage.repository, view.started.branch);
-  if (checkout === undefined || within(paths.worktrees, checkout) !== undefined) return;
-  throw new Refusal(
-    `${view.started.branch} is checked out in ${checkout}, and the run needs it. Switch to another branch there first.`,
-  );
-}
-
 async function createDriver(run: Run, host: Host): Promise<Driver> {
   const { storage, paths } = run;
   storage.repository.pin(join(paths.machine, 'git-configuration.json'), 'content');
-  if (host.workspace === undefined) await insistOnFreeBranch(run);
+  run.keepOutOfGit();
 
   // A sandbox can keep children out of these only if they exist.
   for (const name of [STEPS, PATCHES, UNSHARED]) mkdirSync(join(run.directory, name), { recursive: true });
-  const children = new Children(run, host, await openAgentSandbox(host.settings.sandbox, host.env));
-  const worktrees = new Worktrees(run, host, children);
+  const children = await Children.open(run, host);
+  const worktrees = new Worktrees({ run, host, children });
   let agents: AgentForStage | undefined;
 
   const guard = new Guard(run, host.settings);
@@ -93,6 +81,7 @@ async function createDriver(run: Run, host: Host): Promise<Driver> {
     ...basics,
     plans: new PlanWatch(join(paths.recovery, 'plans.json')),
     gateResults: new GateResults(run),
+    gateTraffic: new GateTraffic(),
     services: new Services(run, host, children, worktrees),
     decorator: new Decorator(basics),
   };

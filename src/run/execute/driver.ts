@@ -8,6 +8,7 @@ import type { Worktrees } from '../worktree/worktrees.js';
 import type { Children } from './children.js';
 import type { Decorator } from './decorator.js';
 import type { GateResults } from './gate-results.js';
+import type { GateTraffic } from './gate-traffic.js';
 import type { Host } from './host.js';
 import type { Services } from './services.js';
 
@@ -20,6 +21,7 @@ export interface Driver {
   readonly guard: Guard;
   readonly plans: PlanWatch;
   readonly gateResults: GateResults;
+  readonly gateTraffic: GateTraffic;
   readonly services: Services;
   readonly decorator: Decorator;
   /** Chosen when first needed, since a pattern without agent steps needs none. */

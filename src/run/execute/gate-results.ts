@@ -53,16 +53,24 @@ export class GateResults {
 
   wasGreen(judged: Judged, { inJob }: { inJob?: string } = {}): boolean {
     const step = this.#latest.get(`${judged.gate} ${judged.tree}`);
-    return step?.status === 'succeeded' && (inJob === undefined || step.job === inJob);
+    const isCleanEnough = !judged.clean || step?.result?.judged?.clean === true;
+    return step?.status === 'succeeded' && isCleanEnough && (inJob === undefined || step.job === inJob);
   }
 
   /** For each done task, and for the run outside any task, the gates that were green on the last tree to be gated. */
   passedGates(): OwedGate[] {
-    const gates = this.#view.steps.filter(({ kind, step, result }) => kind === 'gate' && step !== MERGE_GATE && result);
+    const gates = this.#view.steps.filter(
+      ({ kind, step, proof, result }) => kind === 'gate' && step !== MERGE_GATE && !proof && result,
+    );
     const lastTree = new Map(gates.map(({ task, result }) => [task, result?.judged?.tree]));
     const passed = gates.filter(({ task, result }) => {
       const isDone = task === undefined || this.#view.tasks.get(task)?.status === 'done';
-      return isDone && result?.judged && result.judged.tree === lastTree.get(task) && this.wasGreen(result.judged);
+      return (
+        isDone &&
+        result?.judged &&
+        result.judged.tree === lastTree.get(task) &&
+        this.wasGreen({ ...result.judged, clean: undefined })
+      );
     });
     const distinct = new Map(
       passed.map(({ command = '', variables }) => [JSON.stringify([command, variables]), { command, variables }]),
@@ -72,6 +80,6 @@ export class GateResults {
 
   #take(step: StepView | undefined): void {
     const judged = step?.result?.judged;
-    if (judged) this.#latest.set(`${judged.gate} ${judged.tree}`, step);
+    if (judged && !step.result?.reused) this.#latest.set(`${judged.gate} ${judged.tree}`, step);
   }
 }

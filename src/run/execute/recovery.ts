@@ -10,8 +10,7 @@ export async function recoverSteps({ run, worktrees }: Driver): Promise<void> {
     restoreGuardedFiles(run.paths, thread);
     const worktree = kind === 'agent' ? worktrees.asLeft(workspace, commit) : undefined;
     const patch =
-      worktree &&
-      (await keepAsPatch(run, worktree, await worktree.workspace.changes(), `${key}.${run.view.steps.length}`));
+      worktree && (await keepAsPatch(run, worktree, await worktree.changes(), `${key}.${run.view.steps.length}`));
     report(run, { thread, key, workspace }, { type: 'step-interrupted', patch });
   }
 }
@@ -23,8 +22,7 @@ export async function keepHandEdits({ run, host, worktrees }: Driver): Promise<v
     entries.findLast(({ type }) => type === 'opened' || type === 'paused' || type === 'stopped')?.type !== 'opened';
   const worktree =
     wasAtRest && view.running.size === 0 && !host.workspace ? worktrees.asLeft(MAIN_THREAD, view.head) : undefined;
-  const patch =
-    worktree && (await keepAsPatch(run, worktree, await worktree.workspace.changes(), `by-hand.${entries.length}`));
+  const patch = worktree && (await keepAsPatch(run, worktree, await worktree.changes(), `by-hand.${entries.length}`));
   if (!patch) return;
 
   const warning = `Changes in the run's worktree were set aside as ${patch}. For the run to take a change in, commit it on ${view.started.branch}.`;

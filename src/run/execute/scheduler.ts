@@ -89,7 +89,7 @@ export class Scheduler {
       if (loss) this.#losses.push(loss);
       isSettled = !loss;
     }
-    worktrees.tidy((thread) => this.#busy.has(thread));
+    await worktrees.tidy((thread) => this.#busy.has(thread));
   }
 
   #startable(): Effect[] {

@@ -58,6 +58,7 @@ export class Services {
       this.host.onOutput?.(key, line);
     };
     const ended = this.children.shell({
+      role: 'gate',
       text: effect.run,
       worktree,
       variables: context.variables,
@@ -128,7 +129,7 @@ export class Services {
     while (!signal.aborted && Date.now() < deadline) {
       if (ready === undefined) return true;
       const request = { text: ready, worktree, variables: context.variables, timeoutMs: deadline - Date.now(), signal };
-      const ending = await this.children.shell({ ...request, onLine: () => {} });
+      const ending = await this.children.shell({ ...request, role: 'gate', onLine: () => {} });
       if (isSuccess(ending)) return true;
       await sleep(POLL_MS);
     }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join, relative, resolve } from 'node:path';
-import type { Run } from '../run.js';
+import type { RunView } from '../../ledger/run-view.js';
 
 /** Where a relative path is looked for: the task directories from the innermost, the orchestration directory, the worktree. */
 export class Lookup {
@@ -8,7 +8,7 @@ export class Lookup {
   readonly #bases: readonly string[];
 
   constructor(
-    private readonly run: Pick<Run, 'directory' | 'view'>,
+    private readonly run: { readonly directory: string; readonly view: RunView },
     taskDirectories: readonly string[],
     readonly worktree: string,
   ) {

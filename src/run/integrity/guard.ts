@@ -1,6 +1,5 @@
 import { appendFileSync, existsSync, realpathSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
-import picomatch from 'picomatch';
 import { writeText } from '../../catalog/files.js';
 import type { Address, AgentEffect, CommandEffect, GateEffect } from '../../engine/effects.js';
 import { signatureOf, statsOf } from '../../git/file-stats.js';
@@ -8,7 +7,8 @@ import type { Change } from '../../git/workspace.js';
 import type { Settings } from '../../options/settings.js';
 import { gateTemplates } from '../../pattern/gate-commands.js';
 import { wholeReference } from '../../pattern/reference.js';
-import { leadingScript } from '../../pattern/shell.js';
+import { scriptsRunBy } from '../../pattern/scripts.js';
+import { globMatcher } from '../files/globs.js';
 import { type Lookup, within } from '../files/lookup.js';
 import type { Run } from '../run.js';
 import { FROZEN, LEDGER, PROJECT_GATE } from '../store/layout.js';
@@ -25,6 +25,8 @@ export interface Watch {
   breaches(changes: readonly Change[]): string[];
   /** Puts the guarded files back. */
   restore(): void;
+  /** The same, after a removal that was not the step's doing. */
+  forgive(): void;
 }
 
 /** Holds steps to what no agent can override. What it looks at for a step does not grow with the number of tasks. */
@@ -38,7 +40,7 @@ export class Guard {
     private readonly run: Run,
     private readonly settings: Settings,
   ) {
-    this.#frozen = takeSnapshot([join(run.directory, FROZEN)]);
+    this.#frozen = takeSnapshot([join(run.directory, FROZEN)], { copies: copiesFolder(run.paths) });
     const files = Object.keys(this.#frozen.items);
     this.#frozenSignatures = [...new Set([...this.#frozen.roots, ...files.map(dirname), ...files])].map((path) => [
       path,
@@ -49,7 +51,7 @@ export class Guard {
     const literal = Object.values({ ...run.programs })
       .flatMap(gateTemplates)
       .filter((template) => !wholeReference(template));
-    const given = [settings.gate, settings.goalCheck].flatMap((command) => command?.split(/&&|\n|;/) ?? []);
+    const given = [settings.gate, settings.goalCheck].filter((command) => command !== undefined);
     this.#commands = [...literal, ...given, PROJECT_GATE];
   }
 
@@ -59,26 +61,32 @@ export class Guard {
     const outputs = 'outputs' in effect ? effect.outputs.map(({ path }) => join(directory, path)) : [];
 
     // Where a script could be found first is guarded too, so that none can be put in the way of the real one.
-    const named = [...this.#scripts(effect, lookup), ...protectedPaths].flatMap((path) => lookup.candidates(path));
+    const named = [...this.#scripts(effect, lookup), ...protectedPaths.map((glob) => fromRoot(glob, lookup))].flatMap(
+      (path) => lookup.candidates(path),
+    );
     const paths = [
       ...new Set([...named, ...named.flatMap(linkTarget), ...lookup.runDirectories.map((each) => join(each, 'bin'))]),
     ];
+    const copies = copiesFolder(this.run.paths);
     const isOrdinaryCommand = effect.type === 'command' && !effect.judges;
     const ofRun = takeSnapshot(
       paths.filter((path) => !isOrdinaryCommand && within(directory, path) !== undefined),
-      outputs,
+      { except: outputs, copies },
     );
     // A folder of the worktree is judged by what git sees in it, since running tests leaves ignored files everywhere.
     const ofTree = takeSnapshot(
       paths.filter((path) => within(lookup.worktree, path) !== undefined && !statsOf(path)?.isDirectory()),
+      { copies },
     );
 
     this.#note(effect.thread, ofRun);
-    const isProtected = matcher(
-      protectedPaths.map((path) => (posix.isAbsolute(path) ? (within(lookup.worktree, path) ?? '') : path)),
+    const isProtected = globMatcher(
+      protectedPaths.map((glob) =>
+        posix.isAbsolute(glob) ? `/${within(lookup.worktree, glob) ?? glob.slice(1)}` : glob,
+      ),
     );
     const keepsChanges = effect.type === 'agent' || isOrdinaryCommand;
-    const ledgerViolations = ledger.violations();
+    let ledgerViolations = ledger.violations();
 
     return {
       sealed: ofRun.roots.filter((root) => !outputs.some((output) => within(root, output) !== undefined)),
@@ -98,6 +106,10 @@ export class Guard {
         ];
       },
       restore: () => [this.#frozen, ofRun, ofTree].forEach(restoreSnapshot),
+      forgive: () => {
+        [this.#frozen, ofRun].forEach(restoreSnapshot);
+        ledgerViolations = ledger.violations();
+      },
     };
   }
 
@@ -118,7 +130,7 @@ export class Guard {
   /** The scripts that gates name and that exist. One that does not exist yet may be some task's to write. */
   #scripts({ context, ...effect }: ChildEffect, lookup: Lookup): string[] {
     const commands = [...this.#commands, ...context.gates, ...('command' in effect ? [effect.command] : [])];
-    const scripts = commands.flatMap((command) => leadingScript(command)?.path ?? []);
+    const scripts = commands.flatMap(scriptsRunBy);
     return [...new Set(scripts)].filter((script) => lookup.find(script) !== undefined);
   }
 
@@ -141,6 +153,15 @@ export function restoreGuardedFiles(paths: RunPaths, thread: string): void {
   if (snapshot) restoreSnapshot(snapshot);
 }
 
+/** `/tests/` is a folder at the project's root, as in `.gitignore`, unless it is the full path of one of the run's own. */
+function fromRoot(glob: string, lookup: Lookup): string {
+  return posix.isAbsolute(glob) && !lookup.locate(glob) ? glob.slice(1) : glob;
+}
+
+function copiesFolder({ machine }: RunPaths): string {
+  return join(machine, 'guarded-files');
+}
+
 function frozenNote({ recovery }: RunPaths): string {
   return join(recovery, 'frozen.json');
 }
@@ -151,17 +172,6 @@ function threadNote({ recovery }: RunPaths, thread: string): string {
 
 function linkTarget(path: string): string[] {
   return statsOf(path)?.isSymbolicLink() && existsSync(path) ? [realpathSync(path)] : [];
-}
-
-/** A glob, or a plain path, also covers everything under it. */
-export function matcher(globs: readonly string[]): (path: string) => boolean {
-  const clean = globs.map((glob) => posix.normalize(glob).replace(/\/$/, '')).filter((glob) => glob !== '.');
-  if (clean.length === 0) return () => false;
-  const matches = picomatch(
-    clean.flatMap((glob) => [glob, `${glob}/**`]),
-    { dot: true },
-  );
-  return (path) => matches(path) || clean.some((plain) => path === plain || path.startsWith(`${plain}/`));
 }
 
 function describe(absolute: string, lookup: Lookup): string {

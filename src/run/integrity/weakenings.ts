@@ -2,15 +2,10 @@ import { writeDiff } from '../../git/diff.js';
 import type { Workspace } from '../../git/workspace.js';
 import type { Weakening } from '../../ledger/events.js';
 import { readEnds } from '../files/read-ends.js';
+import { ABOUT_CHECKS, CONFIGURATION, MANIFEST, TEST_FILE } from './file-kinds.js';
 
-export const TEST_FILE =
-  /(^|\/)(tests?|specs?|__tests__|e2e)\/|[._-](test|spec)s?\.\w+$|(^|\/)test_[^/]+$|Tests?\.\w+$/;
 /** Languages that keep tests beside the code. */
 const MAY_HOLD_TESTS = /\.(rs|zig)$/;
-const MANIFEST =
-  /(^|\/)(package\.json|pyproject\.toml|setup\.cfg|Cargo\.toml|Makefile|justfile|build\.gradle(\.kts)?|pom\.xml)$/;
-const CONFIGURATION =
-  /(^|\/)((jest|vitest|playwright|cypress|karma|eslint)\.conf(ig)?\.\w+|\.(mocharc|nycrc|c8rc|coveragerc|rspec|eslintrc)[\w.]*|conftest\.py|pytest\.ini|tox\.ini|noxfile\.py|phpunit\.xml[\w.]*|\.?codecov\.ya?ml|\.gitlab-ci\.yml)$|^\.(github\/workflows|circleci|ci)\//;
 
 const IGNORE_FILE = /(^|\/)\.gitignore$/;
 /** An ignored file stays on the disk, so a gate can pass on code that the commit lacks. */
@@ -21,7 +16,6 @@ const TEST =
 const ASSERTION = /\b(assert\w*|expect|should|require\.\w+|t\.(Error|Fatal)\w*)\b/;
 const SKIP =
   /\.(skip|only|todo|failing)\b|\b[xf](it|describe)\b|\bxtest\b|mark\.(skip|xfail)|\bskip(If|Test|Unless)?\s*[(:]|t\.Skip|#\[ignore|@(Disabled|Ignore)\b/;
-const ABOUT_CHECKS = /test|lint|check|cover|verify/i;
 
 const DIFF_BYTES = 8 * 1024 * 1024;
 

@@ -1,11 +1,12 @@
 import { readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { filesUnder } from '../../catalog/files.js';
+import { decodeText, filesUnder } from '../../catalog/files.js';
 import { Refusal } from '../../pattern/refusal.js';
 import { clampLine } from '../../prompt/bound.js';
 
 export const LARGEST_PLAN = 5 * 1024 * 1024;
 export const MOST_TASKS = 10_000;
+const ATTACHMENT = /\.(png|jpe?g|gif|webp|ico|pdf|docx|xlsx|zip)$/i;
 
 /** A plan as it was read, with `\n` line ends. */
 export interface PlanText {
@@ -34,7 +35,7 @@ export function readPlan(path: string, label: string): PlanText {
 
 /** A file that a person or an agent wrote, whatever editor it came from. */
 export function readProse(path: string): string {
-  return new TextDecoder().decode(readFileSync(path)).replace(/\r\n?/g, '\n');
+  return decodeText(readFileSync(path), basename(path)).replace(/\r\n?/g, '\n');
 }
 
 export function titleOf(text: string): string {
@@ -52,7 +53,12 @@ function readDirectory(path: string, label: string, name: string): PlanText {
     label,
   );
 
-  const text = files.map((file) => `## ${file.normalize()}\n\n${readProse(join(path, file)).trimEnd()}\n`).join('\n');
+  const text = files
+    .map(
+      (file) =>
+        `## ${file.normalize()}\n\n${ATTACHMENT.test(file) ? '(Not text.)' : readProse(join(path, file)).trimEnd()}\n`,
+    )
+    .join('\n');
   return { name, text, title: name, directory: { path, files } };
 }
 

@@ -2,10 +2,12 @@ import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { hasPath } from '../../git/trees.js';
 import { isIgnored } from '../../git/user-checkout.js';
+import type { Origin } from '../../ledger/origin.js';
 import type { Settings } from '../../options/settings.js';
 import { entryParameters, outputsOf, stepsOf } from '../../pattern/graph.js';
 import { Refusal } from '../../pattern/refusal.js';
 import { leadingScript } from '../../pattern/shell.js';
+import { insistOnWorktreeGate } from '../execute/checkout-redirect.js';
 import { PROJECT_GATE } from '../store/layout.js';
 import type { RunStorage } from '../store/storage.js';
 import type { RunDraft } from './draft.js';
@@ -14,7 +16,7 @@ import type { RunDraft } from './draft.js';
 export async function insistOnRepository(
   storage: RunStorage,
   draft: RunDraft,
-  { base, settings }: { base: string; settings: Settings },
+  { base, settings, origin }: { base: string; settings: Settings; origin?: Origin },
   supplied: readonly string[],
 ): Promise<void> {
   if (await storage.repository.resolve('refs/heads/gantry')) {
@@ -22,6 +24,8 @@ export async function insistOnRepository(
       'A branch named "gantry" keeps git from making "gantry/…". Rename it: git branch -m gantry other-name',
     );
   }
+  // A job's sessions work in its checkout.
+  if (!origin?.trigger) insistOnWorktreeGate(settings, storage.repository.root);
   await insistOnGateScripts(storage, draft, base, supplied);
   if (settings.copy.length === 0) await insistOnPaths(storage, draft, base);
 }

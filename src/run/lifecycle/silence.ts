@@ -1,13 +1,15 @@
 import type { Programs } from '../../catalog/bundle.js';
 import type { Settings } from '../../options/settings.js';
 import { stepsOf } from '../../pattern/graph.js';
-import { SETUP_TIMEOUT_MS } from '../worktree/thread-worktree.js';
+import { SETUP_TIMEOUT_MS } from '../worktree/setup.js';
 
 /** The longest that a live run can go between two boundaries: its slowest step, after `setup`. */
 export function longestStepMs({ main, merge }: Programs, settings: Settings): number {
   const { sessionTimeoutMs, gateTimeoutMs, gateRetries, setup } = settings;
-  const gateRuns = gateRetries + 1;
-  const limits = [main, merge].flatMap(stepsOf).map((step) => {
+  const steps = [main, merge].flatMap(stepsOf);
+  // A gate that was red beside others runs once more alone.
+  const gateRuns = gateRetries + (steps.some(({ type }) => type === 'parallel') ? 2 : 1);
+  const limits = steps.map((step) => {
     const own = 'timeoutMs' in step ? step.timeoutMs : undefined;
     return (own ?? 0) * (step.type === 'gate' ? gateRuns : 1);
   });

@@ -16,7 +16,8 @@ export class ExternalCommits {
     const { run, host } = this.driver;
     const before = run.view.head;
     const incoming = [
-      ...(this.#hasLookedHere ? [] : await this.#sinceLastProcess()),
+      ...(await this.#onRunBranch()),
+      ...(this.#hasLookedHere ? [] : await this.#sinceStop()),
       ...((await host.incoming?.()) ?? []),
     ];
     for (const each of incoming) await this.#integrate(each);
@@ -24,17 +25,19 @@ export class ExternalCommits {
     return run.view.head !== before;
   }
 
-  async #sinceLastProcess(): Promise<Incoming[]> {
+  async #onRunBranch(): Promise<Incoming[]> {
+    const { branch, view } = this.driver.run;
+    const commit = await branch.unmergedTip();
+    return commit === undefined ? [] : [{ from: view.started.branch, commit, required: true }];
+  }
+
+  async #sinceStop(): Promise<Incoming[]> {
     const { run, host } = this.driver;
     const { halts, steps, started } = run.view;
-    const onBranch = await run.branch.unmergedTip();
     // A stop is often fixed on the home branch, as a red baseline is.
     const followsStop = halts.some(({ stop, afterSteps }) => stop && afterSteps === steps.length);
     const onHome = followsStop ? await host.homeTip() : undefined;
-    return [
-      ...(onBranch === undefined ? [] : [{ from: started.branch, commit: onBranch, required: true }]),
-      ...(onHome === undefined ? [] : [{ from: started.home ?? 'the home branch', commit: onHome, required: false }]),
-    ];
+    return onHome === undefined ? [] : [{ from: started.home ?? 'the home branch', commit: onHome, required: false }];
   }
 
   async #integrate({ from, commit: theirs, required, replaces }: Incoming): Promise<void> {
@@ -45,7 +48,7 @@ export class ExternalCommits {
     await host.deepen?.(before, theirs);
     if (await repository.isAncestor(theirs, before)) return;
     if (replaces || (await repository.isAncestor(before, theirs)))
-      return run.append({ type: 'integrated', from, before, commit: theirs });
+      return run.append({ type: 'integrated', from, before, theirs, commit: theirs });
 
     const { tree, conflicts } = await mergeTrees(repository, before, theirs);
     if (conflicts.length === 0) {
@@ -54,7 +57,7 @@ export class ExternalCommits {
         [before, theirs],
         commitMessage(`Merge ${from}`, { run: run.id, step: 'merge' }),
       );
-      return run.append({ type: 'integrated', from, before, commit });
+      return run.append({ type: 'integrated', from, before, theirs, commit });
     }
     if (!required) return;
 

@@ -1,170 +1,200 @@
-import { cpSync, existsSync, readFileSync, rmSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { writeText } from '../../catalog/files.js';
 import { MAIN_THREAD } from '../../engine/state.js';
-import type { Repository } from '../../git/repository.js';
-import { untrackedMatching } from '../../git/user-checkout.js';
+import { changedPaths } from '../../git/diff.js';
+import { SessionRepository } from '../../git/session-repository.js';
+import { removeTree } from '../../git/stale-files.js';
 import { type Change, Workspace } from '../../git/workspace.js';
-import { LinkedWorktree } from '../../git/worktree.js';
-import { Refusal } from '../../pattern/refusal.js';
-import { Capture } from '../../process/capture.js';
-import { isSuccess } from '../../process/child.js';
-import { describeEnding } from '../../process/launch.js';
 import type { Children } from '../execute/children.js';
 import type { Host } from '../execute/host.js';
-import { Interrupted } from '../execute/interruption.js';
 import type { Run } from '../run.js';
-import { UNSHARED } from '../store/layout.js';
+import { type Filters, filterSettings } from './filters.js';
+import { keepInitialFiles, restoreInitialFiles } from './initial-files.js';
+import { setupInputTest } from './setup-inputs.js';
 
 /** What a later process must know about a worktree, since it cannot tell from the files. */
-interface WorktreeRecord {
-  readonly gitDirectory: string;
+export interface WorktreeRecord {
   readonly spared: readonly string[];
-  /** The options that it was last prepared with. */
+  /** The options with which it was last set up. */
   readonly prepared?: string;
+  /** A merge has since changed what `setup` installs from. */
+  readonly isSetupStale?: boolean;
+  readonly filters?: Filters;
+  /** The boundary at which the last process left it. */
+  readonly commit?: string;
+  /** Its tree, for as long as no session or gate has run here. */
+  readonly cleanTree?: string;
+  /** Set by the first release, whose worktrees were linked to the user's repository. */
+  readonly gitDirectory?: string;
 }
 
-export const SETUP_TIMEOUT_MS = 60 * 60_000;
+export interface WorktreeContext {
+  readonly run: Run;
+  readonly host: Host;
+  readonly children: Children;
+}
 
-/** Where one thread works: the files, and what git shows of them. */
+/** Where one thread works: the files, and a repository of their own. */
 export class ThreadWorktree {
   /** Something has run here since the files were last compared with their boundary. */
   mayBeDirty = true;
+  /** Why `setup` failed when it last had to run again. */
+  setupFailure?: SetupFailure;
+  readonly workspace: Workspace;
+  readonly repository: SessionRepository;
+  readonly directory: string;
+  #record!: WorktreeRecord;
+  /** Where the last process left it, until the first `settle`. */
+  #leftAt?: string;
 
   private constructor(
-    private readonly run: Run,
+    private readonly context: WorktreeContext,
     readonly id: string,
-    readonly workspace: Workspace,
-    private readonly linked: LinkedWorktree,
-    private record: WorktreeRecord,
+    commit: string,
+    record: WorktreeRecord,
   ) {
-    workspace.spared = new Set(record.spared);
-  }
-
-  static directoryOf({ paths, storage }: Run, host: Host, id: string): string {
-    // Some tools take a project's name from its folder.
-    return (id === MAIN_THREAD && host.workspace) || join(paths.worktrees, id, basename(storage.repository.root));
+    const { repository } = context.run.storage;
+    this.directory = directoryOf(context, id);
+    this.workspace = new Workspace(repository, this.directory, commit);
+    this.repository = new SessionRepository(repository, this.directory, this.#ownFile('git'));
+    this.#leftAt = record.commit;
+    this.#use(record);
   }
 
   /** The worktree as an earlier process left it, if one did. */
-  static find(run: Run, host: Host, id: string, commit: string): ThreadWorktree | undefined {
-    const { repository } = run.storage;
-    const directory = ThreadWorktree.directoryOf(run, host, id);
-    const record = existsSync(recordFile(run, id))
-      ? (JSON.parse(readFileSync(recordFile(run, id), 'utf8')) as WorktreeRecord)
-      : undefined;
-    if (!record || !existsSync(directory) || !existsSync(join(record.gitDirectory, 'HEAD'))) return undefined;
-    return new ThreadWorktree(
-      run,
-      id,
-      new Workspace(repository, directory, commit),
-      LinkedWorktree.at(repository, directory, record.gitDirectory),
-      record,
-    );
+  static find(context: WorktreeContext, id: string, commit: string): ThreadWorktree | undefined {
+    const file = join(context.run.paths.worktrees, `${id}.json`);
+    if (!existsSync(file) || !existsSync(directoryOf(context, id))) return undefined;
+    return new ThreadWorktree(context, id, commit, JSON.parse(readFileSync(file, 'utf8')) as WorktreeRecord);
   }
 
-  static async create(run: Run, host: Host, id: string, commit: string): Promise<ThreadWorktree> {
-    const { repository } = run.storage;
-    const directory = ThreadWorktree.directoryOf(run, host, id);
-    const isInPlace = directory === host.workspace;
-    const linked = isInPlace
-      ? await LinkedWorktree.find(repository, directory)
-      : await LinkedWorktree.add(repository, directory, commit);
-    const workspace = new Workspace(repository, directory, (isInPlace && (await repository.checkout()).head) || commit);
+  static async create(context: WorktreeContext, id: string, commit: string): Promise<ThreadWorktree> {
+    const { repository } = context.run.storage;
+    const isInPlace = directoryOf(context, id) === context.host.workspace;
+    const found = isInPlace ? (await repository.checkout()).head : undefined;
+    const worktree = new ThreadWorktree(context, id, found ?? commit, { spared: [] });
+    const { workspace, directory } = worktree;
 
-    const worktree = new ThreadWorktree(run, id, workspace, linked, { gitDirectory: linked.gitDirectory, spared: [] });
-    if (!isInPlace) await workspace.populate();
-    worktree.#remember({ spared: isInPlace ? await workspace.untracked() : [] });
+    if (!isInPlace) removeTree(directory);
+    mkdirSync(directory, { recursive: true });
+    await Promise.all([worktree.#createRepository(), isInPlace || workspace.populate()]);
+    // A job's second run finds what the sessions of its first have left.
+    const isUsed = isInPlace && existsSync(worktree.#initialFiles);
+    if (isInPlace && !isUsed && context.host.settings.proof) await keepInitialFiles(workspace, worktree.#initialFiles);
+    worktree.remember({
+      spared: isInPlace ? await workspace.untracked() : [],
+      cleanTree: isUsed ? undefined : await repository.treeOf(commit),
+    });
     if (isInPlace) await workspace.reset(commit);
     worktree.mayBeDirty = false;
     return worktree;
   }
 
-  get directory(): string {
-    return this.workspace.directory;
+  get record(): WorktreeRecord {
+    return this.#record;
+  }
+
+  /** A path of this worktree's that no child can write to. */
+  #ownFile(suffix: string): string {
+    return join(this.context.run.paths.worktrees, `${this.id}.${suffix}`);
   }
 
   /** Makes the files equal to a boundary, and git show just that. */
   async settle(commit: string): Promise<void> {
-    const { workspace, run } = this;
+    const { workspace } = this;
+    const { run } = this.context;
+    await this.#noteMove(this.#leftAt ?? workspace.commit, commit);
+    this.#leftAt = undefined;
+
+    this.repository.restoreSettings();
     if (workspace.commit !== commit || (this.mayBeDirty && (await workspace.changes()).length > 0))
       await workspace.reset(commit);
     this.mayBeDirty = false;
 
-    const isOnBranch = this.id === MAIN_THREAD && commit === run.view.head && (await run.branch.force());
-    await this.linked.show(workspace, isOnBranch ? run.view.started.branch : undefined);
+    const isOnBranch = this.id === MAIN_THREAD && commit === run.view.head;
+    if (isOnBranch) await run.branch.catchUp();
+    this.repository.show(workspace, isOnBranch ? run.view.started.branch : undefined);
   }
 
   /** What has been changed here. A commit that a session made by itself counts only by its files. */
   async changes(): Promise<Change[]> {
-    const { workspace, linked } = this;
-    await this.run.branch.force();
+    const { workspace, repository } = this;
+    if (this.#record.gitDirectory) return workspace.changes();
+    repository.restoreSettings();
     const changes = await workspace.changes();
-    return linked.isIndexTouched ? [...changes, ...(await workspace.forcedInto(linked.index))] : changes;
+    return repository.isIndexTouched ? [...changes, ...(await workspace.forcedInto(repository.index))] : changes;
   }
 
-  /** Copies the user's ignored files in and runs `setup`, once. Whatever they leave is never committed. */
-  async prepare(host: Host, children: Children, signal: AbortSignal): Promise<void> {
-    const { setup, copy } = host.settings;
-    const prepared = JSON.stringify([setup, copy]);
-    if (this.record.prepared === prepared || (!setup && copy.length === 0)) return;
-
-    await copyFromCheckout(this.run.storage.repository, copy, this.directory);
-    if (setup) {
-      host.onNotice?.(`Setting up: ${setup}`);
-      const capture = new Capture(join(this.run.directory, UNSHARED, `setup-${this.id}.log`));
-      const onLine = (line: string): void => {
-        capture.line(line);
-        host.onOutput?.('setup', line);
-      };
-      const text = `set -eo pipefail\n${setup}`;
-      const ending = await children.shell({
-        text,
-        worktree: this.directory,
-        timeoutMs: SETUP_TIMEOUT_MS,
-        signal,
-        onLine,
-      });
-      capture.close();
-      this.mayBeDirty = true;
-      if (ending.kind === 'interrupted') throw new Interrupted();
-      if (!isSuccess(ending)) {
-        throw new Refusal(
-          `The setup command ${describeEnding(ending)}. Fix the setup option.\n${capture.excerpt(2000)}`.trim(),
-        );
-      }
-    }
-    this.#remember({ prepared, spared: [...this.record.spared, ...(await this.workspace.untracked())] });
-    await this.workspace.reset(this.workspace.commit);
+  /** A session or a gate is about to run here, and may leave anything. */
+  markUsed(): void {
+    this.mayBeDirty = true;
+    if (this.#record.cleanTree !== undefined) this.remember({ cleanTree: undefined });
   }
 
-  /** Lets go of the run branch, so that a person can check it out. */
-  async detach(): Promise<void> {
-    await this.linked.point(this.workspace.commit);
+  /** Makes it what a fresh clone of the commit would be, with what the workflow's earlier steps left, before `setup`. */
+  async refresh(commit: string): Promise<void> {
+    const { workspace } = this;
+    const cleanTree = await workspace.repository.treeOf(commit);
+    if (this.#record.cleanTree === cleanTree) return;
+
+    const hadFilters = this.#record.filters !== undefined;
+    await this.settle(commit);
+    await restoreInitialFiles(workspace, this.#initialFiles);
+    await this.#createRepository();
+    const spared = await workspace.untracked();
+    this.remember({ spared, cleanTree, commit, prepared: undefined, isSetupStale: undefined, filters: undefined });
+    if (hadFilters) await workspace.rewriteFiles();
+  }
+
+  remember(news: Partial<WorktreeRecord>): void {
+    this.#use({ ...this.#record, commit: this.workspace.commit, ...news });
+    writeText(this.#ownFile('json'), JSON.stringify(this.#record));
   }
 
   remove(): void {
-    rmSync(recordFile(this.run, this.id), { force: true });
-    this.linked.remove();
-    rmSync(join(this.run.paths.worktrees, this.id), { recursive: true, force: true });
+    const { gitDirectory } = this.#record;
+    const own = ['json', 'git'].map((suffix) => this.#ownFile(suffix));
+    for (const path of [...own, dirname(this.directory), ...(gitDirectory ? [gitDirectory] : [])]) removeTree(path);
   }
 
-  #remember(news: Partial<WorktreeRecord>): void {
-    this.record = { ...this.record, ...news };
-    this.workspace.spared = new Set(this.record.spared);
-    writeText(recordFile(this.run, this.id), JSON.stringify(this.record));
+  /** Only a job's workspace has any. */
+  get #initialFiles(): string {
+    const { run, host } = this.context;
+    return this.directory === host.workspace ? join(run.storage.machineRoot, 'initial-files') : this.#ownFile('none');
+  }
+
+  #use(record: WorktreeRecord): void {
+    this.#record = record;
+    this.workspace.spared = new Set(record.spared);
+    this.workspace.settings = record.filters
+      ? filterSettings(record.filters, this.context.children, this.directory)
+      : [];
+  }
+
+  #createRepository(): Promise<void> {
+    const { home, base } = this.context.run.view.started;
+    return this.repository.create(home === undefined ? {} : { [`refs/heads/${home}`]: base });
+  }
+
+  /** A session installs what it adds. What comes from elsewhere, as by a merge, nobody has installed here. */
+  async #noteMove(from: string, to: string): Promise<void> {
+    const { setup } = this.context.host.settings;
+    const { prepared, cleanTree } = this.#record;
+    if (from === to || (cleanTree === undefined && (!setup || prepared === undefined))) return;
+
+    const changed = (await changedPaths(this.workspace.repository, from, to)).map(({ path }) => path);
+    const isStale = setup !== undefined && changed.some(setupInputTest(setup, this.directory));
+    if (changed.length > 0) this.remember({ commit: to, cleanTree: undefined, ...(isStale && { isSetupStale: true }) });
   }
 }
 
-/** Brings a worktree the files that git does not, such as an ignored `.env`. */
-export async function copyFromCheckout(repository: Repository, globs: readonly string[], to: string): Promise<void> {
-  if (globs.length === 0 || repository.root === to) return;
-
-  for (const path of await untrackedMatching(repository, globs)) {
-    cpSync(join(repository.root, path), join(to, path), { recursive: true, verbatimSymlinks: true });
-  }
+export function directoryOf({ run, host }: Pick<WorktreeContext, 'run' | 'host'>, id: string): string {
+  // Some tools take a project's name from its folder.
+  return (id === MAIN_THREAD && host.workspace) || join(run.paths.worktrees, id, basename(run.storage.repository.root));
 }
 
-function recordFile({ paths }: Run, id: string): string {
-  return join(paths.worktrees, `${id}.json`);
+export interface SetupFailure {
+  readonly reason: string;
+  readonly excerpt: string;
 }

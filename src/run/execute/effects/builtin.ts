@@ -7,10 +7,10 @@ import type { Builtin } from '../../../pattern/program.js';
 import { Refusal } from '../../../pattern/refusal.js';
 import { orderFaults } from '../../../pattern/task-order.js';
 import { bullets } from '../../../prompt/template.js';
+import { globMatcher } from '../../files/globs.js';
 import type { Lookup } from '../../files/lookup.js';
 import { taskFilesIn } from '../../files/task-list.js';
 import { readNeeds } from '../../files/task-order.js';
-import { matcher } from '../../integrity/guard.js';
 import { readPlan, readProse } from '../../lifecycle/plan-source.js';
 import { isJson } from '../../plan/list.js';
 import { listAt, openItems, tickItems } from '../../plan/own-list.js';
@@ -105,7 +105,7 @@ async function tick({ driver: { run, host }, effect, lookup, input }: Job): Prom
     (_, index) => isWholePlan || index + 1 === Number(ITEM_FILE.exec(basename(input))?.[1]),
   );
 
-  const obstacle = matcher(host.settings.protect)(list.location!)
+  const obstacle = globMatcher(host.settings.protect)(list.location!)
     ? 'the `protect` option covers it'
     : isUnfinished
       ? 'a builder left some of the work undone'

@@ -10,7 +10,7 @@ import { schemaChecks } from '../output-schema.js';
 import { collectOutputs } from '../outputs.js';
 import { runBuiltin } from './builtin.js';
 import { mechanicalMessage } from './decorations.js';
-import { EXCERPT_CHARS } from './gate.js';
+import { EXCERPT_CHARS } from './run-gate.js';
 
 // A command's outputs have the same paths in every branch of a `parallel` step.
 const oneWriterAtATime = pLimit(1);
@@ -48,6 +48,7 @@ async function runShell(
 ): Promise<string | undefined> {
   const paths = effect.outputs.map(({ name, path }) => [name, join(run.directory, path)] as const);
   const ending = await children.shell({
+    role: effect.judges ? 'gate' : undefined,
     text: effect.run,
     worktree: attempt.worktree.directory,
     variables: { ...effect.context.variables, ...Object.fromEntries(paths) },

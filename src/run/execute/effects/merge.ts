@@ -6,6 +6,7 @@ import { changedByBoth, type Merged, mergeTrees, residueOf } from '../../../git/
 import type { MergeDerived, OwedGate } from '../../../ledger/events.js';
 import { Lookup } from '../../files/lookup.js';
 import { readEnds } from '../../files/read-ends.js';
+import { planProof } from '../../integrity/proof.js';
 import type { Run } from '../../run.js';
 import { PROJECT_GATE } from '../../store/layout.js';
 import { type Driver, headOf, report } from '../driver.js';
@@ -19,20 +20,49 @@ const EVIDENCE_BYTES = 24 * 1024;
 export async function deriveMerge(driver: Driver, effect: DeriveMerge & Address): Promise<void> {
   const { run } = driver;
   const from = effect.incoming?.from ?? run.view.started.home ?? 'the home branch';
-  const theirs = effect.previous ? effect.previous.theirs : await newWork(driver, effect);
+  const tip = effect.incoming?.commit ?? effect.previous?.theirs ?? (await driver.host.homeTip());
+  const theirs = effect.previous ? effect.previous.theirs : await newWork(driver, effect, tip);
   const finding =
     theirs === undefined ? { commit: headOf(run, effect), files: [] } : await examine(run, effect, from, theirs);
 
   const isMixed = effect.incoming
     ? finding.commit !== theirs || run.view.merges.length > 0
     : theirs !== undefined || run.view.integrations.length > 0;
-  const gates = effect.gated && !finding.situation ? await gatesOwed(driver, effect, finding.commit, isMixed) : [];
-  report(run, effect, { type: 'merge-derived', from, theirs, ...finding, gates });
+  const derived = { type: 'merge-derived', from, theirs, ...finding } as const;
+  if (!effect.gated || finding.situation) return report(run, effect, { ...derived, gates: [] });
+
+  const worktree = await driver.worktrees.settled(effect);
+  await worktree.settle(finding.commit);
+  const lookup = new Lookup(run, [], worktree.directory);
+  const hasProjectGate = lookup.find(PROJECT_GATE) !== undefined;
+  if (hasProjectGate && !effect.incoming && canBeProved(driver)) {
+    const { command, variables } = resolveGate(PROJECT_GATE, {}, lookup);
+    const { plan, names } = await planProof(run, driver.host.settings, finding.commit, tip);
+    return report(run, effect, {
+      ...derived,
+      proof: plan,
+      gates: names.map((proof) => ({ command, variables, proof })),
+    });
+  }
+
+  const owed = hasProjectGate ? [{ command: PROJECT_GATE }] : isMixed ? driver.gateResults.passedGates() : [];
+  report(run, effect, { ...derived, gates: await stillOwed(driver, owed, finding.commit, lookup) });
 }
 
-async function newWork({ run, host }: Driver, { ours, incoming }: DeriveMerge): Promise<string | undefined> {
-  if (incoming) return incoming.commit;
-  const theirs = await host.homeTip();
+/** A pattern's services have ended by the finish, and its gate may well need them. */
+function canBeProved({ run, host }: Driver): boolean {
+  const hadServices = run.view.steps.some(({ kind }) => kind === 'service');
+  if (host.settings.proof && hadServices)
+    run.append({ type: 'warned', warning: "There is no proof, since the pattern's services do not outlast it." });
+  return host.settings.proof && !hadServices;
+}
+
+async function newWork(
+  { run, host }: Driver,
+  { ours, incoming }: DeriveMerge,
+  theirs?: string,
+): Promise<string | undefined> {
+  if (incoming) return theirs;
   if (theirs === undefined || theirs === run.view.started.base) return undefined;
   await host.deepen?.(ours, theirs);
   return (await run.storage.repository.isAncestor(theirs, ours)) ? undefined : theirs;
@@ -100,19 +130,13 @@ async function bothSides(
   return sections.join('\n');
 }
 
-/** The project gate or, without one, the gates that the parts passed alone, unless this very tree has passed them. */
-async function gatesOwed(
-  { run, worktrees, gateResults }: Driver,
-  effect: Address,
+/** Those of the gates that this very tree has not passed. */
+async function stillOwed(
+  { run, gateResults }: Driver,
+  owed: readonly OwedGate[],
   commit: string,
-  isMixed: boolean,
+  lookup: Lookup,
 ): Promise<OwedGate[]> {
-  const worktree = await worktrees.settled(effect);
-  await worktree.settle(commit);
-  const lookup = new Lookup(run, [], worktree.directory);
-  const owed: OwedGate[] =
-    lookup.find(PROJECT_GATE) !== undefined ? [{ command: PROJECT_GATE }] : isMixed ? gateResults.passedGates() : [];
-
   const tree = await run.storage.repository.treeOf(commit);
   const gates = owed.map(({ command, variables = {} }) => resolveGate(command, variables, lookup));
   return gates

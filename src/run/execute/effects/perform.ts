@@ -58,6 +58,7 @@ export async function perform(driver: Driver, effect: Effect, signal: AbortSigna
       run.append({ type: 'stopped', stop: effect.stop });
       return explainStop(driver, effect, signal);
     case 'complete':
+      await driver.worktrees.finish(effect, signal);
       await complete(driver, effect.green);
       return describePullRequest(driver, effect, signal);
   }
@@ -69,7 +70,7 @@ async function startService(
   signal: AbortSignal,
 ): Promise<void> {
   const worktree = await worktrees.prepared(effect, signal);
-  worktree.mayBeDirty = true;
+  worktree.markUsed();
   const { step, context } = effect;
   report(run, effect, {
     type: 'step-started',
@@ -103,7 +104,11 @@ async function askPerson({ run, worktrees }: Driver, effect: ApprovalEffect): Pr
 
 async function complete({ run, host }: Driver, green: boolean): Promise<void> {
   const { head: commit, started } = run.view;
-  await run.branch.catchUp();
+  const obstacle = await run.branch.catchUp();
+  if (obstacle) {
+    const note = `${started.branch} could not be moved to the finished work, because ${obstacle}. Switch to another branch.`;
+    throw new Held({ reason: 'delivery', note }, 'everything');
+  }
   const failures = `${counted(run.state.failedTasks, 'task')} failed, so the run is not green. The rest of the work is on ${started.branch}.`;
   const note = green ? await host.land(commit) : failures;
   if (typeof note !== 'string') throw new Held(note, 'everything');

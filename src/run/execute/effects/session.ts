@@ -87,7 +87,7 @@ async function runSession(
     prompt,
     cwd: worktree.directory,
     env: {
-      ...children.agentEnv,
+      ...children.agentEnv(worktree.directory),
       ...Object.fromEntries(outputs),
       GANTRY_STEP: effect.step,
       GANTRY_PROMPT: effect.prompt,
