@@ -91,6 +91,10 @@ export interface AgentRequest extends StepBasics {
   /** The key of the latest gate, if it was red. */
   readonly redGate?: string;
   readonly readOnly: boolean;
+  /** It judges other sessions' work, so they must not be able to instruct it. */
+  readonly judges: boolean;
+  /** The output that is published as its verdict. */
+  readonly verdict?: string;
   /** The pattern takes care of what the session leaves undone. */
   readonly partial?: boolean;
   readonly protected: readonly string[];

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { gateTemplates } from '../pattern/gate-commands.js';
+import { judges, verdictOutput } from '../pattern/judges.js';
 import type { AgentStep, GateStep, Output, ProducingStep, Program, ServiceStep, Template } from '../pattern/program.js';
 import { wholeReference } from '../pattern/reference.js';
 import { defaultStage, TASK_PROMPT } from '../pattern/stage.js';
@@ -104,6 +105,8 @@ function briefing(
     judgingGate: judgingGate(turn, scope, step) || undefined,
     redGate: turn.thread.redGate,
     readOnly: step.readOnly,
+    judges: judges({ ...step, prompt }),
+    verdict: verdictOutput({ ...step, prompt })?.name,
     partial: scope.render(step.partial ?? '') === 'yes' || undefined,
     protected: renderAll(scope, step.protected),
     summarize: step.summarize,

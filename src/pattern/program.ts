@@ -118,6 +118,8 @@ export interface AgentStep extends Named {
   readonly diff?: BoundaryReference;
   readonly judgingGate?: Template;
   readonly readOnly: boolean;
+  /** Only as written: `judges.ts` has the default. */
+  readonly judges?: boolean;
   readonly protected: readonly Template[];
   readonly onPlanChange?: string;
   /** Only as written: the default depends on the prompt id, which a parameter may supply. */

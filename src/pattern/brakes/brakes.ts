@@ -1,6 +1,6 @@
 import { reachablePatterns } from '../graph.js';
+import { judges } from '../judges.js';
 import type { NamedStep, Program, Step } from '../program.js';
-import { defaultStage } from '../stage.js';
 
 export const BRAKE_TYPES: ReadonlySet<string> = new Set(['gate', 'command', 'approval']);
 
@@ -21,5 +21,5 @@ export function brakesOf(program: Program): NamedStep[] {
 }
 
 export function isReviewer(step: Step): boolean {
-  return step.type === 'agent' && (step.stage ?? defaultStage(step.prompt)) === 'review';
+  return step.type === 'agent' && judges(step);
 }

@@ -21,6 +21,12 @@ export const agent = z
     diff: boundary.optional().describe('Show the changes since this boundary as {{DIFF}}.'),
     judging_gate: z.string().optional().describe('The command shown as {{GATE_PATH}}. Default: the next gate.'),
     read_only: z.boolean().default(false).describe('Discard its changes to the worktree. Outputs are still written.'),
+    judges: z
+      .boolean()
+      .optional()
+      .describe(
+        "Whether it judges other sessions' work. By default that follows from `diff`, `read_only` and its outputs.",
+      ),
     protected: z.array(z.string()).default([]).describe('Paths that this session may not change.'),
     on_plan_change: mention.optional().describe('A pattern to run if the session edits the plan files.'),
     stage: filled.optional().describe('Selects the agent and model: plan, execute, review, troubleshoot or any word.'),
