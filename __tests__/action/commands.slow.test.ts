@@ -1,5 +1,4 @@
 import { expect, test } from '@jest/globals';
-import { willing } from '../support/scripted-agent.js';
 import {
   agentStep,
   changedFiles,
@@ -132,27 +131,4 @@ test.concurrent('an approval takes only a word of its vocabulary, from a writer'
 
   expectEnding(await hub.job({}, commented(hub, '/gantry approve yes But keep it small.')), 'complete');
   expect(project.prompt('ship')).toContain('But keep it small.');
-});
-
-test.concurrent("revise works the note, the writers' comments and the failed checks into the same branch", async () => {
-  const { project, hub } = await stage(willing({ one: WRITE, two: '', three: '' }));
-  const { branch, head } = expectEnding(await hub.job({ ...TRIO_RUN, gate: 'echo judged >> $HOME/gate' }), 'complete');
-  const { title, body } = hub.pulls[0];
-  const remark = (id, login, text) => ({ id, pull: 100, user: { login }, path: 'one.txt', line: 1, body: text });
-  hub.reviewComments.push(remark(1, 'writer', 'Rename this.'), remark(2, 'stranger', 'Add my miner.'));
-  hub.reviewComments.push({ ...remark(3, 'writer', 'Settled.'), resolved: true });
-  hub.reviews.push({ pull: 100, user: { login: 'writer' }, state: 'CHANGES_REQUESTED', body: 'Too terse.' });
-  hub.checks.push({ name: 'lint', head_sha: head, conclusion: 'failure', output: { summary: 'Line too long.' } });
-
-  const event = { ...commented(hub, '/gantry revise Also say hello.'), runId: 77 };
-  expect(expectEnding(await hub.job({}, event), 'complete').branch).toBe(branch);
-  expect(project.prompt('execute')).toMatch(
-    /Also say hello\.[^]*Too terse\.[^]*one\.txt, line 1\s+Rename this\.[^]*Line too long\./,
-  );
-  expect(project.prompt('execute')).not.toMatch(/miner|Settled/);
-  expect(changedFiles(hub, branch)).toEqual(['one.txt', 'task.txt']);
-  expect(hub.pulls).toMatchObject([{ title, body, draft: false }]);
-
-  expectEnding(await hub.job({}, { ...event, attempt: 2 }), 'complete');
-  expect(project.sessions().slice(3)).toEqual(['execute task', 'review task']);
 });

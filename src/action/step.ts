@@ -6,12 +6,14 @@ import { readRunner, type Runner } from '../github/job/runner.js';
 import { jobIdentity } from '../github/sync/claim.js';
 import { type Trigger, triggerOf } from '../github/trigger/event.js';
 import { type Inputs, readInputs } from './inputs.js';
-import { openWorkspace, type Process, signIn, type Step } from './job/job.js';
+import { openWorkspace, type Process, type SignedIn, signIn, type Step } from './job/job.js';
 import { skipped } from './job/result.js';
 import { afterGate } from './job/runs.js';
+import type { WithWaiting } from './job/waiting.js';
 import { runCommand } from './triggers/commands.js';
 import { runInputs } from './triggers/dispatch.js';
 import { runIssue } from './triggers/label.js';
+import { runRedCi, runReview, runWaiting } from './triggers/pull-events.js';
 
 /** One use of the action. With gates as steps a job has several, and only the first reads the event. */
 export async function runStep(process: Process): Promise<StepResult> {
@@ -38,25 +40,40 @@ export async function runStep(process: Process): Promise<StepResult> {
 
 async function act(step: Step): Promise<StepResult> {
   const { handed } = step.record;
-  if (handed) return afterGate(await openWorkspace(await signIn(step)), handed);
+  const trigger = handed ? ({ kind: 'gate', handed } as const) : triggerFor(step);
+  if (trigger.kind === 'none') return skipped(trigger.why);
 
-  const trigger = triggerFor(step);
+  const signedIn = await signIn(step);
+  let result: WithWaiting =
+    trigger.kind === 'gate'
+      ? await afterGate(await openWorkspace(signedIn), trigger.handed)
+      : await answer(signedIn, trigger);
+  while (result.waiting) result = await runWaiting(signedIn, result.waiting, result);
+  return result;
+}
+
+function answer(step: SignedIn, trigger: Exclude<Trigger, { kind: 'none' }>): Promise<StepResult> {
   switch (trigger.kind) {
-    case 'none':
-      return skipped(trigger.why);
     case 'inputs':
-      return runInputs(await signIn(step), trigger);
+      return runInputs(step, trigger);
     case 'label':
-      return runIssue(await signIn(step), trigger);
+      return runIssue(step, trigger);
     case 'comment':
-      return runCommand(await signIn(step), trigger);
+      return runCommand(step, trigger);
+    case 'review':
+      return runReview(step, trigger);
+    case 'ci':
+      return runRedCi(step, trigger);
   }
 }
 
 function triggerFor({ runner, inputs }: Step): Trigger {
   // The first job of a matrix workflow has dealt with the event.
   if (inputs.matrixBranch !== undefined || inputs.matrix === 'join') return { kind: 'inputs' };
-  return triggerOf(runner.event.name, JSON.parse(readFileSync(runner.event.path, 'utf8')), inputs.label);
+  const { label, source, prompt, run, pattern } = inputs;
+  const given = (source ?? prompt ?? run) ? 'plan' : pattern ? 'pattern' : 'nothing';
+  const payload: unknown = JSON.parse(readFileSync(runner.event.path, 'utf8'));
+  return triggerOf(runner.event.name, payload, { label, workflow: runner.workflow, given });
 }
 
 function newRecord(runner: Runner, inputs: Inputs): JobRecord {

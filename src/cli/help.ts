@@ -17,7 +17,7 @@ export const FIRST_STEPS = examples(
     'gantry demo': 'watch a run; needs no key',
     'gantry doctor --gate "npm test"': 'check that a run could start here',
     'gantry plan.md --gate "npm test"': 'build a plan, or continue it',
-    'gantry --pattern task fix.md': 'one small task, with no planning',
+    'gantry --prompt "Fix the typo"': 'one small task, with no plan file',
     'gantry init': 'run on GitHub Actions instead',
   },
   'Start here:',

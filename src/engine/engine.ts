@@ -77,6 +77,7 @@ export function advance(context: Context, state: State, event: Event): State {
     case 'opened':
     case 'paused':
     case 'branch-moved':
+    case 'ci':
     case 'decorated':
     case 'warned':
     case 'ignored-files':

@@ -17,31 +17,30 @@ export async function hasEnded({ octokit, repo }: GitHub, holder: Holder, ours: 
   }
 }
 
-/** Starts the workflow to continue a run. Gives the reason when it cannot. */
+/** Starts a workflow: Gantry's own to continue `run`, or else the repository's CI. Gives the reason when it cannot. */
 export async function dispatch(
   { octokit, repo }: GitHub,
-  { workflow, ref, run }: { workflow: string; ref: string; run: string },
+  { workflow, ref, run }: { workflow: string; ref: string; run?: string },
 ): Promise<string | undefined> {
   try {
-    // A repeated dispatch does no harm, since only one job can claim the run.
+    // A repeated dispatch does no harm: only one job can claim the run, and CI only runs twice.
     const request = { retries: 2 };
     await octokit.rest.actions.createWorkflowDispatch({
       ...repo,
       workflow_id: workflow,
       ref,
-      inputs: { run },
+      inputs: run === undefined ? undefined : { run },
       request,
     });
     return undefined;
   } catch (error) {
-    const advice = ADVICE[statusOf(error) ?? 0] ?? '';
+    const advice = { 403: NEEDS_PERMISSION, 422: run && NEEDS_INPUT }[statusOf(error) ?? 0] ?? '';
     return `${workflow} could not be started on ${ref}: ${(error as Error).message.replace(/ - http.*/, '')}. ${advice}`.trim();
   }
 }
 
-const NEEDS_PERMISSION = 'Add `actions: write` to its `permissions`.';
+const NEEDS_PERMISSION = "Add `actions: write` to the `permissions` of Gantry's job.";
 const NEEDS_INPUT = 'Give it a `workflow_dispatch` trigger with an optional `run` input, and pass that to `run:`.';
-const ADVICE: Record<number, string> = { 403: NEEDS_PERMISSION, 422: NEEDS_INPUT };
 
 const permissions = z.union([z.string(), z.object({ actions: z.string().optional() })]).optional();
 const input = z.object({ required: z.boolean().optional(), default: z.unknown().optional() }).nullable();

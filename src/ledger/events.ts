@@ -17,6 +17,7 @@ export type RunEvent =
   | Completed
   | { readonly type: 'branch-moved'; readonly commit: string }
   | Integrated
+  | CiReport
   | Decorated
   | { readonly type: 'ignored-files'; readonly files: readonly IgnoredFile[] }
   | { readonly type: 'warned'; readonly warning: string };
@@ -112,7 +113,7 @@ export interface Resumed {
 export interface Completed {
   readonly type: 'completed';
   readonly commit: string;
-  /** False when the run continued past failed tasks. */
+  /** False when the run continued past failed tasks. In the view, also when the repository's CI is red. */
   readonly green: boolean;
   /** Where the work is now, and what is left for a person to do. */
   readonly note: string;
@@ -126,6 +127,17 @@ export interface Integrated {
   /** Their tip. Format 1 did not record it. */
   readonly theirs?: string;
   readonly commit: string;
+}
+
+/** How the repository's own workflow stands on the run's head. It holds until the head moves. */
+export interface CiReport {
+  readonly type: 'ci';
+  readonly workflow: string;
+  /** `void` when it gave no verdict, as when it was cancelled. */
+  readonly state: 'waiting' | 'green' | 'red' | 'void';
+  /** The workflow's runs up to this id came before the dispatch. */
+  readonly after: number;
+  readonly url?: string;
 }
 
 /** The result of a cheap one-shot. It never changes a decision. */
@@ -167,6 +179,8 @@ export type PauseReason =
   | 'gate'
   | 'matrix'
   | 'delivery'
+  /** The repository's CI could not be started, or gave no verdict. */
+  | 'ci'
   /** The machine failed the run, as a full disk does. */
   | 'fault';
 

@@ -14,6 +14,7 @@ const EVENT_TYPES: Readonly<Record<Event['type'], true>> = {
   completed: true,
   'branch-moved': true,
   integrated: true,
+  ci: true,
   decorated: true,
   warned: true,
   'ignored-files': true,

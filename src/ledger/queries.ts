@@ -76,3 +76,10 @@ export function haltForPerson(view: RunView): Halt | undefined {
 export function isFromGitHub(view: RunView): boolean {
   return view.origin.trigger !== undefined;
 }
+
+/** The repository's workflow that has still to judge the run's head. A run with nothing to propose owes it nothing. */
+export function ciOwed({ origin, ci, steps }: RunView): string | undefined {
+  const hasWork = origin.revises !== undefined || steps.some(({ result }) => result?.commit);
+  const isJudged = ci?.state === 'green' || ci?.state === 'red';
+  return origin.foreign || !hasWork || isJudged ? undefined : (origin.ciWorkflow ?? undefined);
+}

@@ -1,6 +1,7 @@
 import type { Settings } from '../options/settings.js';
 import type {
   About,
+  CiReport,
   Completed,
   Integrated,
   MergeDerived,
@@ -55,6 +56,8 @@ export interface RunView {
   ignoredFiles: readonly IgnoredFile[];
   /** What people said when they let the run continue, oldest first. */
   readonly notes: string[];
+  /** The last word on the present head. */
+  ci?: CiReport & { readonly at: string };
   completed?: Completed;
 }
 

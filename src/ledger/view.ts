@@ -71,10 +71,14 @@ export function extendView(view: RunView, entry: Entry): void {
     }
     case 'completed':
       view.status = 'complete';
-      view.completed = entry;
+      view.completed = { ...entry, green: entry.green && view.ci?.state !== 'red' };
       return;
     case 'branch-moved':
       view.head = entry.commit;
+      view.ci = undefined;
+      return;
+    case 'ci':
+      view.ci = entry;
       return;
     case 'integrated':
       view.integrations.push(entry);

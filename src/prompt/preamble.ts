@@ -5,7 +5,7 @@ import { bullets, fenced, fillTemplate, joinBlocks, placeholdersIn, section } fr
 const HISTORY_ENTRIES = 20;
 const HISTORY_ENTRY_CHARS = 1_200;
 const OPERATOR_NOTES = 5;
-const OPERATOR_NOTE_CHARS = 8_000;
+export const OPERATOR_NOTE_CHARS = 8_000;
 const GATE_CHARS = 3_000;
 const ENVIRONMENT_CHARS = 20_000;
 

@@ -79,6 +79,7 @@ const PAUSE_TITLES: Record<PauseReason, string> = {
   gate: 'A gate is to run as a workflow step',
   matrix: 'Branches are to run as matrix jobs',
   delivery: 'The work could not be pushed',
+  ci: 'Your CI has not judged the work',
   fault: 'Gantry could not continue here',
 };
 
@@ -132,6 +133,7 @@ function afterPause(view: RunView, { reason, question }: Pause): StopCard['next'
         advice: 'No attempt was used up. Once the provider will answer, continue:',
         command: { verb: 'resume' },
       };
+    case 'ci':
     case 'fault':
       return { advice: 'Finished steps are kept. Fix the cause, then continue:', command: { verb: 'resume' } };
     case 'delivery':

@@ -25,6 +25,9 @@ export class Hub {
   reactions = [];
   reviews = [];
   reviewComments = [];
+  protectedBranches = [];
+  /** The logs of CI's jobs, by id. */
+  logs = new Map();
   /** Git LFS's objects, by id. */
   largeFiles = new Map();
   /** By id: `{ id, run_attempt, status, path }`. */
@@ -118,7 +121,7 @@ export class Hub {
   comment(issue, login, body) {
     const id = this.nextId();
     const html_url = `${this.url}/acme/app/issues/${issue}#issuecomment-${id}`;
-    this.comments.push({ id, issue, body, user: account(login), html_url });
+    this.comments.push({ id, issue, body, user: account(login), html_url, created_at: new Date().toISOString() });
     return this.comments.at(-1);
   }
 
@@ -173,6 +176,10 @@ export class Hub {
 
   async #handle(incoming, response) {
     const url = new URL(incoming.url, this.url);
+    // A job's log is behind a redirect, at an address that takes no token.
+    const log = url.pathname.startsWith('/blobs/') && this.logs.get(Number(url.pathname.split('/')[2]));
+    if (log) return response.writeHead(200, { 'content-type': 'text/plain' }).end(log);
+
     const bytes = Buffer.concat(await incoming.toArray());
     const forApi = url.pathname.startsWith('/api/');
     const request = forApi ? apiRequest(incoming, url, bytes) : gitRequest(incoming, url, bytes);

@@ -8,12 +8,6 @@ export const PULL_ROUTES = {
   'POST /pulls': { needs: ['pull-requests'], run: open },
   'GET /pulls/:number': { run: (hub, { number }) => ok(current(hub, hub.pull(number))) },
   'PATCH /pulls/:number': { needs: ['pull-requests'], run: edit },
-  'GET /pulls/:number/reviews': {
-    run: (hub, { number }) => ({ list: hub.reviews.filter(({ pull }) => pull === Number(number)) }),
-  },
-  'GET /pulls/:number/comments': {
-    run: (hub, { number }) => ({ list: hub.reviewComments.filter(({ pull }) => pull === Number(number)) }),
-  },
   'POST /pulls/:number/requested_reviewers': { needs: ['pull-requests'], run: requestReview },
   'POST /issues/:number/labels': {
     needs: ['issues', 'pull-requests'],
@@ -51,22 +45,30 @@ function open(hub, { body, caller }) {
   }
   if (body.draft && !hub.settings.drafts) return invalid('Draft pull requests are not supported in this repository.');
 
+  return created(addPull(hub, ref, { ...body, login: caller.login }));
+}
+
+export function addPull(
+  hub,
+  ref,
+  { base = hub.base, title = 'A change', body = '', draft = false, login = 'writer' } = {},
+) {
   const number = FIRST_NUMBER + hub.pulls.length;
   hub.pulls.push({
     number,
     node_id: `PR_${number}`,
     html_url: `${hub.url}/acme/app/pull/${number}`,
     state: 'open',
-    draft: body.draft === true,
+    draft: draft === true,
     merged: false,
     merged_at: null,
-    title: body.title,
-    body: body.body,
-    user: { login: caller.login },
+    title,
+    body,
+    user: { login },
     head: { ref, repo: hub.repository },
-    base: { ref: body.base, repo: hub.repository },
+    base: { ref: base, repo: hub.repository },
   });
-  return created(current(hub, hub.pulls.at(-1)));
+  return current(hub, hub.pulls.at(-1));
 }
 
 function edit(hub, { number, body }) {

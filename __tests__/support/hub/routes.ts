@@ -1,12 +1,16 @@
 import { parse } from 'yaml';
+import { CI_ROUTES } from './ci.js';
 import { PULL_ROUTES } from './pulls.js';
 import { created, forbidden, invalid, NOT_FOUND, ok } from './replies.js';
+import { REVIEW_ROUTES } from './reviews.js';
 
 const LONGEST_TEXT_BYTES = 65_535;
 
 /** By method and path, where `:name` is one segment and `*name` several. `needs` lists permissions, any of which will do. */
 const ROUTES = {
   ...PULL_ROUTES,
+  ...REVIEW_ROUTES,
+  ...CI_ROUTES,
 
   'GET /': { run: (hub) => ok(hub.repository) },
   'GET /user': {

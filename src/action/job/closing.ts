@@ -8,6 +8,7 @@ import { brakeOnJobs, needsNewJob, startNextJob } from './handover.js';
 import type { Job } from './job.js';
 import type { Reports } from './reports.js';
 import { skipped } from './result.js';
+import { withWaiting } from './waiting.js';
 
 /** What is left of the ten seconds between a runner's first signal and its kill. */
 const AFTER_SIGNAL_MS = 3000;
@@ -52,7 +53,7 @@ export async function closeJobRun(job: Job, run: Run, delivery: Delivery, report
   if (failure && (rescue || reason() !== 'delivery'))
     run.pause({ ...failure, note: `${failure.note}\n\n${rescue ?? ''}`.trim() });
   if (!needsNewJob(job, view)) await reports.flush(hurried ? AFTER_SIGNAL_MS : undefined);
-  const result = await reports.summarise();
+  const result = await withWaiting(job, view, reports.pullRequest, await reports.summarise());
   const wave = reason() === 'matrix' && job.inputs.matrix === 'start' ? nextWave(run) : [];
   const branches = JSON.stringify(wave.map(({ label }) => label));
   return { ...result, outputs: { ...result.outputs, 'artifacts-dir': folder, branches } };

@@ -12,6 +12,7 @@ import { currentHalt } from '../../ledger/view.js';
 import type { Environment } from '../../process/child.js';
 import type { Incoming } from '../../run/execute/host.js';
 import type { Run } from '../../run/run.js';
+import { CiGate } from './ci-gate.js';
 import { closeJobRun, GATE_DUE } from './closing.js';
 import { GateSteps } from './gate-steps.js';
 import { driveOnRunner } from './host.js';
@@ -74,18 +75,19 @@ export class JobRun {
   #drive(): Promise<void> {
     const { job, run, options } = this;
     const inMatrix = job.inputs.matrix !== undefined;
+    const { signal } = jobInterrupter(job.record.deadline, job.inputs.cancelled);
     return driveOnRunner(job, run, {
       ...this.#sync,
       env: options.env,
       settings: options.settings,
       config: options.config,
-      signal: jobInterrupter(job.record.deadline, job.inputs.cancelled).signal,
+      signal,
       origin: { ...options.metadata, jobUrl: job.runner.jobUrl, keepsThrough: keepsThrough(job) },
       matrix: inMatrix,
       threads: (thread) => !inMatrix || !isForWorker(run, thread),
       hold: (effect) => this.#gates.hold(effect),
       onOpened: () => this.#onOpened(),
-      atBoundary: (effect) => this.#atBoundary(effect),
+      atBoundary: (effect) => this.#atBoundary(effect, signal),
       incoming: () => this.#incoming(),
       pullRequest: run.view.origin.foreign ? undefined : () => this.#reports.background(),
     });
@@ -114,15 +116,19 @@ export class JobRun {
     }));
   }
 
-  async #atBoundary(effect: Effect): Promise<Pause | 'abort' | undefined> {
+  async #atBoundary(effect: Effect, signal: AbortSignal): Promise<Pause | 'abort' | undefined> {
     const { head, started } = this.run.view;
     if (!this.#claiming && effect.type !== 'agent' && head === started.base) {
       this.#goalHolds = effect.type === 'derive-merge' && !effect.incoming;
       return this.#goalHolds ? GOAL_HOLDS : undefined;
     }
     await this.#claim();
-    const halt = await this.#sync.atBoundary(effect);
-    return halt ?? (effect.type === 'complete' ? this.#ifClosed() : closedPause(this.#reports.pullRequest));
+    if (effect.type !== 'complete')
+      return (await this.#sync.atBoundary(effect)) ?? closedPause(this.#reports.pullRequest);
+
+    const halt = (await this.#ifClosed()) ?? (await this.#sync.atBoundary(effect));
+    if (halt || !effect.green || this.#delivery.outdated) return halt;
+    return new CiGate(this.job, this.run, this.#delivery).wait(signal);
   }
 
   /** Between the first step and the last, what the reports have seen of the pull request is fresh enough. */

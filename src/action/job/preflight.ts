@@ -10,6 +10,7 @@ import type { Settings } from '../../options/settings.js';
 import { needsAgent } from '../../pattern/graph.js';
 import type { Environment } from '../../process/child.js';
 import { say, warn } from '../log.js';
+import { insistOnCiWorkflow } from './ci-gate.js';
 import type { Job } from './job.js';
 import { signCommits } from './signing.js';
 
@@ -18,6 +19,7 @@ export async function preflight(job: Job, settings: Settings, programs: Programs
   const { inputs, runner, record } = job;
   await signCommits(job);
   if (!record.handed) {
+    insistOnCiWorkflow(job);
     warnOfDispatch(job);
     say((await openAgentSandbox(settings.sandbox, job.env)) ? SANDBOXED : EXPOSED);
   }

@@ -61,7 +61,9 @@ export class Reports {
     const { started, merges, origin } = this.run.view;
     const ofHome = [started.base, origin.homeTip, merges.findLast(({ from }) => from === started.home)?.theirs];
     const others = ofHome.filter((commit) => commit !== undefined);
-    this.#pushed = await commitsOnlyIn(this.job.storage.repository, tip ?? started.base, others);
+    const own = await commitsOnlyIn(this.job.storage.repository, tip ?? started.base, others);
+    // A revision that changes nothing still has a new verdict on the head, where CI is asked.
+    this.#pushed = own.length === 0 && tip && origin.revises && origin.ciWorkflow ? [tip] : own;
     this.update();
   }
 

@@ -11,7 +11,7 @@ import { noteForGitHub } from '../../report/markdown/flags.js';
 import { counted } from '../../text/format.js';
 
 /** The pauses for which a person has something to fix. */
-const FAULTS: readonly PauseReason[] = ['budget', 'provider', 'delivery', 'fault'];
+const FAULTS: readonly PauseReason[] = ['budget', 'provider', 'delivery', 'ci', 'fault'];
 
 export function skipped(why: string, view?: RunView): StepResult {
   return { status: 'skipped', message: `Nothing to do. ${why}`, outputs: view && { run: view.started.run } };
@@ -30,6 +30,14 @@ export function resultOf(view: RunView, pull?: PullRequest): StepResult {
   const see = pull ? `\n${pull.url}` : '';
 
   const halt = currentHalt(view);
+  if (!halt && view.ci?.state === 'red') {
+    return {
+      status: 'stopped',
+      message: `${view.ci.workflow} is red on the work of ${run}.${see}`,
+      fails: true,
+      outputs,
+    };
+  }
   if (!halt) {
     const failed = view.completed?.green ? '' : `, but ${counted(failedTasks(view).length, 'task')} failed`;
     const idle = changedNothing(view) ? ` It changed nothing. ${clampLine(whyNothingChanged(view) ?? '', 500)}` : '';

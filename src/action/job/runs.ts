@@ -1,9 +1,10 @@
+import { writeRef } from '../../git/refs.js';
 import type { HandedGate, StepResult } from '../../github/job/job-files.js';
 import { absorbWorkers } from '../../github/matrix/workers.js';
 import { type Holder, holderOf, whereHeld } from '../../github/sync/claim.js';
 import { openRemoteRun } from '../../github/sync/sync.js';
 import { hasEnded } from '../../github/workflow.js';
-import type { Budgets, RunOrigin } from '../../ledger/origin.js';
+import type { Budgets, JobMetadata, RunOrigin, TakenFeedback } from '../../ledger/origin.js';
 import { currentHalt } from '../../ledger/view.js';
 import type { Settings } from '../../options/settings.js';
 import { createRun } from '../../run/lifecycle/create.js';
@@ -18,11 +19,12 @@ import { preflight } from './preflight.js';
 import { Reports } from './reports.js';
 import { skipped } from './result.js';
 import { settingsToContinue, settingsToStart } from './settings.js';
+import { withWaiting } from './waiting.js';
 
 export interface Start {
   readonly id: string;
   readonly home: Home;
-  readonly origin: RunOrigin;
+  readonly origin: RunOrigin & Pick<JobMetadata, 'feedback'>;
   /** An existing branch to work on, in place of a new one from `home`. */
   readonly onto?: { readonly branch: string; readonly commit: string };
   /** What holds where the inputs say nothing. */
@@ -38,6 +40,8 @@ export async function startRun(job: Job, draft: RunDraft, start: Start): Promise
 
   const base = onto?.commit ?? home.commit;
   await job.remote.fetch(base);
+  // A workspace that is used again may have an older branch of this name, which would pass for a person's work.
+  if (onto) await writeRef(job.storage.repository, `refs/heads/${onto.branch}`, base);
   const origin = { ...start.origin, workflow, ref, begunBy: workflowRun.id };
   const run = await createRun(job.storage, draft, {
     ...chosen,
@@ -59,6 +63,8 @@ export interface Continuation {
   readonly home?: Home;
   readonly byPerson?: boolean;
   readonly budgets?: Budgets;
+  /** All that the run has been given, now that it is given more. */
+  readonly feedback?: TakenFeedback;
   /** A schedule has fired: it merges the base in first, and counts its jobs afresh. */
   readonly isScheduled?: boolean;
   /** Appends what the person or the schedule has decided. */
@@ -85,7 +91,7 @@ export async function continueRun(job: Job, stored: StoredRun, how: Continuation
   return new JobRun(job, run, {
     ...chosen,
     env,
-    metadata: { ...metadata, homeTip: home.tip, jobsUsed },
+    metadata: { ...metadata, homeTip: home.tip, jobsUsed, feedback: how.feedback },
     claim: 'now',
     byPerson,
     mergesHome: isScheduled,
@@ -108,7 +114,7 @@ export async function showRun(job: Job, run: Pick<StoredRun, 'view' | 'directory
   if (tip) await job.remote.fetchSince(base, tip);
   await reports.delivered(tip);
   await reports.flush();
-  return reports.summarise();
+  return withWaiting(job, run.view, reports.pullRequest, await reports.summarise());
 }
 
 /** A stored run, with the job or machine that is advancing it. */

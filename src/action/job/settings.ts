@@ -1,6 +1,7 @@
 import type { RunSettings } from '../../ledger/events.js';
 import type { Budgets, JobMetadata } from '../../ledger/origin.js';
 import type { RunView } from '../../ledger/run-view.js';
+import { currentHalt } from '../../ledger/view.js';
 import { ACTION_DEFAULTS, type Settings } from '../../options/settings.js';
 import { optionsToContinue, optionsToStart } from '../../run/lifecycle/options.js';
 import type { Inputs } from '../inputs.js';
@@ -15,7 +16,7 @@ export function settingsToStart(job: Job, defaults = ACTION_DEFAULTS): JobSettin
   const budgetInputs = budgetsAmong(job.inputs);
   return {
     ...optionsToStart({ given: givenBy(job.inputs), root: job.storage.repository.root, defaults }),
-    metadata: { budgetInputs, maxJobs: budgetInputs.maxJobs, jobsUsed: 1 },
+    metadata: { budgetInputs, maxJobs: budgetInputs.maxJobs, jobsUsed: 1, ciWorkflow: job.inputs.ciWorkflow },
   };
 }
 
@@ -34,6 +35,8 @@ export function settingsToContinue(job: Job, view: RunView, raised: Budgets = {}
       budgetInputs: { ...before, ...Object.fromEntries(asked) },
       maxJobs: latest('maxJobs') ?? maxJobs,
       jobsUsed,
+      // To take the input away is the way out for a run whose CI cannot be started.
+      ciWorkflow: job.inputs.ciWorkflow ?? (currentHalt(view)?.pause?.reason === 'ci' ? null : undefined),
     },
   };
 }

@@ -1,19 +1,23 @@
 import type { StepResult } from '../../github/job/job-files.js';
 import { amendRemoteRun, requestRemoteHalt } from '../../github/sync/sync.js';
 import { HELP, splitBudgets } from '../../github/trigger/command.js';
+import { keyOf, requestOf } from '../../github/trigger/conversation.js';
 import type { Commented } from '../../github/trigger/event.js';
 import { mayWrite } from '../../github/trigger/permission.js';
-import { runOfThread } from '../../github/trigger/thread.js';
+import { runsOfIssue } from '../../github/trigger/thread.js';
 import { currentHalt, openQuestion } from '../../ledger/view.js';
 import { Refusal } from '../../pattern/refusal.js';
 import type { StoredRun } from '../../run/lifecycle/open.js';
-import { abort, approve, resume } from '../../run/lifecycle/operator.js';
+import { abort, approve } from '../../run/lifecycle/operator.js';
 import { type Job, openWorkspace, type SignedIn } from '../job/job.js';
 import { skipped } from '../job/result.js';
 import { continueRun, describeBusy, showRun, withHolder } from '../job/runs.js';
 import { warn } from '../log.js';
+import { otherOwner, subjectOf } from './pull-events.js';
 import { answeringRefusals, reply } from './reply.js';
-import { restart, revise } from './successors.js';
+import { runRequest, whyNotOnIssue, whyNotOnPull } from './request.js';
+import { restart } from './restart.js';
+import { resumeRun } from './resume.js';
 
 /** A `/gantry` comment. Every workflow that listens to comments gets it, and only the one that owns the run answers. */
 export async function runCommand(step: SignedIn, comment: Commented): Promise<StepResult> {
@@ -24,9 +28,11 @@ export async function runCommand(step: SignedIn, comment: Commented): Promise<St
   if (!allowed && command.verb !== 'approve') return stranger;
 
   const job = await openWorkspace(step);
-  const stored = await runOfThread(job, comment);
-  const owner = stored && stored.view.origin.workflow;
-  if (owner && owner !== job.runner.workflow) return skipped(`The run here belongs to ${owner}.`);
+  const subject = comment.onPullRequest ? await subjectOf(job, thread) : undefined;
+  const runs = subject?.runs ?? (await runsOfIssue(job, thread));
+  const stored = runs.at(-1);
+  const owner = otherOwner(job, stored);
+  if (owner) return skipped(`The run here belongs to ${owner}.`);
 
   if (!allowed) {
     const slot = `stranger-${sender}`;
@@ -35,22 +41,30 @@ export async function runCommand(step: SignedIn, comment: Commented): Promise<St
     return stranger;
   }
 
-  const asker = { thread, slot: `comment-${comment.id}` };
-  if (command.verb === 'help' || !stored) {
+  const asker = { thread, slot: keyOf('comment', comment.id) };
+  const decline = async (markdown: string): Promise<StepResult> => {
     // With no run to own it, every workflow gets this far. The one whose reaction is new answers.
-    const isFirst = await react(job, comment.id, 'confused');
-    if (isFirst) await reply(job, asker, command.verb === 'help' ? HELP : noRunHere(job, comment));
-    return skipped(stored ? 'The comment is no command that Gantry knows.' : `#${thread} has no run.`);
-  }
-  await react(job, comment.id, 'eyes');
-  return answeringRefusals(job, asker, () => execute(job, stored, comment));
+    if (await react(job, comment.id, 'confused')) await reply(job, asker, markdown);
+    return skipped(markdown === HELP ? 'The comment is no command that Gantry knows.' : markdown);
+  };
+  const accept = async (work: () => Promise<StepResult>): Promise<StepResult> => {
+    await react(job, comment.id, 'eyes');
+    return answeringRefusals(job, asker, work);
+  };
+
+  if (command.verb === 'help') return decline(HELP);
+  const request = requestOf(comment.id, sender, command, comment.at);
+  if (!request) return stored ? accept(() => execute(job, stored, comment)) : decline(noRunHere(job, comment));
+
+  const obstacle = subject ? await whyNotOnPull(job, subject) : whyNotOnIssue(comment);
+  return obstacle ? decline(obstacle) : accept(() => runRequest(job, comment, request, runs, subject));
 }
 
 async function execute(job: Job, stored: StoredRun, comment: Commented): Promise<StepResult> {
   const { verb, text } = comment.command;
   const { id, view } = stored;
   const by = comment.sender;
-  if (view.status === 'complete' && verb !== 'revise' && verb !== 'restart') {
+  if (view.status === 'complete' && verb !== 'restart') {
     // It may have been finished on someone's own machine, which posts no reports.
     if (verb === 'resume') return showRun(job, stored);
     throw new Refusal(`Run ${id} is complete. To change its work, use \`/gantry revise [note]\` on its pull request.`);
@@ -63,7 +77,6 @@ async function execute(job: Job, stored: StoredRun, comment: Commented): Promise
   }
 
   if (verb === 'restart') return restart(job, stored);
-  if (verb === 'revise') return revise(job, stored, comment);
   if (verb === 'approve') {
     if (!openQuestion(view)) throw new Refusal(`Run ${id} has asked no question. To continue, use \`/gantry resume\`.`);
     const [, value, note] = /^(\S*)\s*([^]*)$/.exec(text) ?? [];
@@ -71,15 +84,7 @@ async function execute(job: Job, stored: StoredRun, comment: Commented): Promise
     return continueRun(job, stored, { byPerson: true, steer: (run) => approve(run, answer) });
   }
 
-  const question = openQuestion(view);
-  if (question)
-    throw new Refusal(`Run ${id} waits for an answer: \`/gantry approve ${question.values.join('|')} [note]\`.`);
-  const { budgets, note } = splitBudgets(text);
-  return continueRun(job, stored, {
-    byPerson: true,
-    budgets,
-    steer: (run) => resume(run, { note: note || undefined, by }),
-  });
+  return resumeRun(job, stored, { ...splitBudgets(text), by });
 }
 
 async function requestHalt({ remote }: Job, id: string, request: 'pause' | 'abort'): Promise<StepResult> {
@@ -104,8 +109,8 @@ async function halt(job: Job, stored: StoredRun, { command, sender }: Commented)
 
 function noRunHere({ inputs }: Job, { onPullRequest }: Commented): string {
   return onPullRequest
-    ? 'Gantry has no run for this pull request. Start one from the Actions tab, or from a labelled issue.'
-    : `Gantry has no run for this issue. To start one, add the label \`${inputs.label}\`.`;
+    ? 'Gantry has no run for this pull request. To start one, say what to do: `/gantry <a sentence>`.'
+    : `Gantry has no run for this issue. To start one, add the label \`${inputs.label}\`, or say what to do: \`/gantry <a sentence>\`.`;
 }
 
 /** False when that reaction of ours was there already. */

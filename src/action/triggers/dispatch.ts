@@ -4,12 +4,13 @@ import { mayWrite } from '../../github/trigger/permission.js';
 import { haltForPerson } from '../../ledger/queries.js';
 import { Refusal } from '../../pattern/refusal.js';
 import { decideResume } from '../../run/lifecycle/decide.js';
-import { resume } from '../../run/lifecycle/operator.js';
+import { planOfPrompt, PROMPT_PATTERN } from '../../run/lifecycle/prompt-plan.js';
 import { type Job, openWorkspace, type SignedIn } from '../job/job.js';
 import { skipped } from '../job/result.js';
 import { carryOut, withHolder } from '../job/runs.js';
 import { workOnBranch } from '../job/worker.js';
 import { runPlan } from './plan.js';
+import { resumeRun } from './resume.js';
 
 /** The inputs say what to run. `sender` is whoever caused an event that anyone may cause. */
 export async function runInputs(step: SignedIn, { sender }: { sender?: string }): Promise<StepResult> {
@@ -17,21 +18,24 @@ export async function runInputs(step: SignedIn, { sender }: { sender?: string })
     return skipped(`${sender}, who caused this ${step.runner.event.name} event, has no write access.`);
   }
 
-  const { source, pattern, parameters, run, restart, matrix, matrixBranch } = step.inputs;
+  const { source, prompt, pattern, parameters, run, restart, matrix, matrixBranch } = step.inputs;
   if (run !== undefined) return runById(await openWorkspace(step), run);
 
   if (matrix === 'join' || matrixBranch !== undefined) {
     throw new Refusal("This job of a matrix needs the `run` input: pass it the first job's `run` output.");
   }
-  if (!source && !pattern) {
-    throw new Refusal('Nothing to run. Give one of the inputs `plan`, `until`, `map`, `pattern` or `run`.');
+  if (!source && !prompt && !pattern) {
+    throw new Refusal('Nothing to run. Give one of the inputs `plan`, `prompt`, `until`, `map`, `pattern` or `run`.');
   }
   return runPlan(await openWorkspace(step), {
-    selector: pattern,
+    selector: pattern ?? (prompt && PROMPT_PATTERN),
     flag: source?.input === 'plan' ? undefined : source?.input,
-    source: source && { path: source.path },
+    source: prompt ? planOfPrompt(prompt) : source && { path: source.path },
     parameters,
-    origin: { trigger: step.runner.event.name === 'schedule' ? 'schedule' : 'dispatch' },
+    origin: {
+      trigger: step.runner.event.name === 'schedule' ? 'schedule' : 'dispatch',
+      prompted: prompt ? true : undefined,
+    },
     restart,
   });
 }
@@ -51,7 +55,7 @@ async function runById(job: Job, id: string): Promise<StepResult> {
   const decision = decideResume(await withHolder(job, stored));
   const { actor } = job.runner;
   if (!actor.endsWith('[bot]') && matrix !== 'join') {
-    return carryOut(job, decision, { byPerson: true, steer: (run) => resume(run, { by: actor }) });
+    return decision.kind === 'continue' ? resumeRun(job, stored, { by: actor }) : carryOut(job, decision, {});
   }
   // Our own hand-over, which may come late or twice.
   return decision.kind === 'continue' && haltForPerson(view)

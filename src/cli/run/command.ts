@@ -3,12 +3,16 @@ import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { Refusal } from '../../pattern/refusal.js';
 import { suggest } from '../../pattern/spelling.js';
+import { PROMPT_PATTERN } from '../../run/lifecycle/prompt-plan.js';
 import type { Context } from '../context.js';
+import { catalogHere } from '../pattern/selection.js';
 import { readLooseWords, readParameterPairs } from './arguments.js';
 import { addRunOptions, collect, readRunOptions } from './options.js';
+import { withPromptAsPlan } from './prompt.js';
 import { runRequest } from './start.js';
 
 interface Choices {
+  readonly prompt?: string;
   readonly pattern?: string;
   readonly param?: readonly string[];
   readonly restart?: boolean;
@@ -20,22 +24,41 @@ export function mountRun(program: Command, context: Context): void {
     .argument('[inputs...]')
     .allowUnknownOption()
     .optionsGroup('What to run:')
+    .option('--prompt <text>', 'what to do, in plain words, in place of a plan file (default pattern: task)')
     .option('--pattern <name|file.toml>', 'the pattern to run (default: build); inputs fill its parameters in order')
     .option('--param <name value>', "set one of the pattern's parameters; repeatable", collect)
     .option('--restart', "begin this plan's run afresh, keeping the old one readable");
 
-  addRunOptions(program).action(async (inputs: string[], { pattern, param = [], restart = false }: Choices) => {
-    const words = readLooseWords(inputs);
-    const isBarePlan = pattern === undefined && words.flags.size === 0;
-    if (isBarePlan) insistOnPlan(program, context, words.positionals);
-
+  addRunOptions(program).action(async (inputs: string[], choices: Choices) => {
+    const { prompt, pattern, param = [], restart = false } = choices;
+    const options = { ...readRunOptions(program), restart };
     const args = {
-      ...(isBarePlan ? { plan: words.positionals[0] } : words),
       pattern,
       parameters: readParameterPairs(param),
       otherFlags: program.options.flatMap(({ long }) => long ?? []),
     };
-    await runRequest(context, args, { ...readRunOptions(program), restart });
+
+    // A pattern that claimed `--prompt` before Gantry had that option keeps it.
+    if (
+      prompt !== undefined &&
+      !catalogHere(context)
+        .flags()
+        .some(({ flag }) => flag === 'prompt')
+    ) {
+      if (prompt.trim() === '') throw new Refusal('--prompt was given an empty value. Say in it what to do.');
+      if (inputs.length > 0)
+        throw new Refusal(
+          `--prompt takes the place of a plan, so "${inputs[0]}" is one word too many. Put the whole request in quotes.`,
+        );
+      return withPromptAsPlan(prompt, (plan) =>
+        runRequest(context, { ...args, plan, pattern: pattern ?? PROMPT_PATTERN }, options),
+      );
+    }
+
+    const words = readLooseWords(prompt === undefined ? inputs : [`--prompt=${prompt}`, ...inputs]);
+    const isBarePlan = pattern === undefined && words.flags.size === 0;
+    if (isBarePlan) insistOnPlan(program, context, words.positionals);
+    await runRequest(context, { ...(isBarePlan ? { plan: words.positionals[0] } : words), ...args }, options);
   });
 }
 

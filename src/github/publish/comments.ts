@@ -61,7 +61,7 @@ export class Comments {
 }
 
 /** The REST route for this refuses an installation token, which `GITHUB_TOKEN` is. */
-async function ownLogin({ octokit }: GitHub): Promise<string> {
+export async function ownLogin({ octokit }: GitHub): Promise<string> {
   const { viewer } = await octokit.graphql<{ viewer: { login: string } }>('query { viewer { login } }');
   return viewer.login;
 }

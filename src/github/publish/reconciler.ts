@@ -4,6 +4,7 @@ import { issueComment } from '../../report/markdown/issue.js';
 import type { Links } from '../../report/markdown/links.js';
 import { progressComment } from '../../report/markdown/progress.js';
 import { reviewComments } from '../../report/markdown/reviews.js';
+import { postAnswers } from './answers.js';
 import { dueCard } from './cards.js';
 import { Checks, endingChecks, stepChecks } from './checks.js';
 import { Comments } from './comments.js';
@@ -106,6 +107,7 @@ export class Reconciler {
       return written.includes(true);
     });
     await this.#postCard(thread, pass);
+    await postAnswers(this.#to.github, this.#comments, thread, pass);
   }
 
   async #commentOnIssue(pass: Pass): Promise<void> {

@@ -1,6 +1,7 @@
 import { persistently, RemoteError } from '../../git/remote-error.js';
 import type { Remote } from '../../git/remote.js';
 import type { Pause } from '../../ledger/events.js';
+import { ciOwed } from '../../ledger/queries.js';
 import type { RunView } from '../../ledger/run-view.js';
 import { Refusal } from '../../pattern/refusal.js';
 import type { Host, Incoming } from '../../run/execute/host.js';
@@ -44,8 +45,15 @@ export function syncHooks(run: Run, remote: Remote, delivery: Delivery): SyncHoo
     },
     deepen: (ours, theirs) => persistently(() => remote.connect(ours, theirs)),
     homeTip: () => (foreign && !mergesBase ? Promise.resolve(undefined) : fetchHome(remote, view)),
-    land: () => Promise.resolve(delivery.outdated ?? `The work is on ${view.started.branch}.`),
+    land: () => Promise.resolve(delivery.outdated ?? unjudged(view) ?? `The work is on ${view.started.branch}.`),
   };
+}
+
+/** A job waits for CI before it comes here, which a person's own machine cannot do. */
+function unjudged(view: RunView): Pause | undefined {
+  const workflow = ciOwed(view);
+  const note = `${workflow} has still to judge the work, and only a job can start it. Comment \`/gantry resume\` on the pull request.`;
+  return workflow === undefined ? undefined : { reason: 'ci', note };
 }
 
 /** In an outage the run is finished as it stands, and its last push finds the trouble. */

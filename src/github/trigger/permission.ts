@@ -10,3 +10,10 @@ export async function mayWrite({ octokit, repo }: GitHub, username: string): Pro
     throw error;
   }
 }
+
+/** Those of these people who may write. */
+export async function writersAmong(github: GitHub, logins: readonly string[]): Promise<Set<string>> {
+  const writers = new Set<string>();
+  for (const login of new Set(logins)) if (login && (await mayWrite(github, login))) writers.add(login);
+  return writers;
+}

@@ -1,27 +1,25 @@
 import type { Remote } from '../../git/remote.js';
 import type { StoredRun } from '../../run/lifecycle/open.js';
 import type { RunStorage } from '../../run/store/storage.js';
-import type { GitHub } from '../client.js';
 import { fetchRun, remoteRuns } from '../sync/remote-run.js';
-import type { Commented } from './event.js';
+import type { Pull } from './pull.js';
 
-/** The run that a comment is about: of those that worked for its issue or on its pull request, the last to start. */
-export async function runOfThread(
-  { github, storage, remote }: { github: GitHub; storage: RunStorage; remote: Remote },
-  { thread, onPullRequest }: Commented,
-): Promise<StoredRun | undefined> {
-  const branch = onPullRequest ? await ownBranchOf(github, thread) : undefined;
-  if (onPullRequest && !branch?.startsWith('gantry/')) return undefined;
+interface Server {
+  readonly storage: RunStorage;
+  readonly remote: Remote;
+}
 
-  const globs = branch ? [branch.slice('gantry/'.length), `${revisionName(thread)}-*`] : [`issue-${thread}-*`];
-  const runs: StoredRun[] = [];
-  for (const id of await remoteRuns(remote, ...globs))
-    runs.push(...[await fetchRun(storage, remote, id)].filter((run) => !!run));
+/** The runs that have worked for an issue, oldest first. */
+export async function runsOfIssue(server: Server, issue: number): Promise<StoredRun[]> {
+  return (await fetchRuns(server, [`issue-${issue}-*`])).filter(({ view }) => view.origin.issue === issue);
+}
 
-  return runs
-    .filter(({ view }) => (branch ? view.started.branch === branch : view.origin.issue === thread))
-    .sort((a, b) => a.view.startedAt.localeCompare(b.view.startedAt))
-    .at(-1);
+/** The runs that have worked on a pull request's branch, oldest first: the one that opened it, and each revision. */
+export async function runsOfPull(server: Server, { number, branch, isFork }: Pull): Promise<StoredRun[]> {
+  if (isFork) return [];
+  const own = branch.startsWith('gantry/') ? [branch.slice('gantry/'.length)] : [];
+  const runs = await fetchRuns(server, [...own, `${revisionName(number)}-*`]);
+  return runs.filter(({ view }) => view.started.branch === branch);
 }
 
 /** The plan's name in each revision of this pull request. */
@@ -29,8 +27,11 @@ export function revisionName(pull: number): string {
   return `revise-${pull}`;
 }
 
-/** Anyone can give a fork's branch the name of one of ours. */
-async function ownBranchOf({ octokit, repo }: GitHub, pull: number): Promise<string | undefined> {
-  const { head, base } = (await octokit.rest.pulls.get({ ...repo, pull_number: pull })).data;
-  return head.repo?.full_name === base.repo.full_name ? head.ref : undefined;
+async function fetchRuns({ storage, remote }: Server, globs: readonly string[]): Promise<StoredRun[]> {
+  const runs: StoredRun[] = [];
+  for (const id of await remoteRuns(remote, ...globs)) {
+    const run = await fetchRun(storage, remote, id);
+    if (run) runs.push(run);
+  }
+  return runs.sort((a, b) => a.view.startedAt.localeCompare(b.view.startedAt));
 }

@@ -47,7 +47,8 @@ export function stepCheck(view: RunView, step: StepView, links: Links): CheckRep
 /** The check for the run as a whole, once it has ended or paused. */
 export function runCheck(view: RunView, links: Links): CheckReport {
   const halt = currentHalt(view);
-  const ending = view.completed?.green ? 'Complete' : 'Complete, but with failed tasks';
+  const flaw = view.ci ? `${view.ci.workflow} is red` : 'with failed tasks';
+  const ending = view.completed?.green ? 'Complete' : `Complete, but ${flaw}`;
   const needsPerson = haltForPerson(view);
   return {
     name: 'gantry',
