@@ -188,6 +188,8 @@ export interface Pause {
   readonly reason: PauseReason;
   readonly note: string;
   readonly question?: Question;
+  /** When the provider's limit resets. A schedule continues the run from then on. */
+  readonly until?: string;
 }
 
 export interface Question {
@@ -243,6 +245,10 @@ export interface StepEnded {
   readonly tokens?: { readonly input: number; readonly output: number };
   /** The agent's own id for the conversation. */
   readonly conversation?: string;
+  /** The tools that the agent's CLI refused it. */
+  readonly denied?: readonly string[];
+  /** The files that agents obey which the step changed. */
+  readonly instructions?: readonly string[];
   /** A review's value output. Its first listed value is the one that passes. */
   readonly verdict?: { readonly value: string; readonly passed: boolean; readonly note?: string };
   /** What a gate judged: a digest of its command and script, and the tree. `clean` when no session or gate had left anything. */
@@ -299,8 +305,12 @@ export interface StepInterrupted {
   readonly type: 'step-interrupted';
   readonly costUsd?: number;
   readonly patch?: string;
-  /** The provider refused the session, so it does not count as one. */
+  /** The provider or the cost limit cut the session short, so it does not count as one. */
   readonly refused?: boolean;
+  /** The next attempt continues this conversation, with the patch applied. */
+  readonly conversation?: string;
+  /** When the same process will try again. */
+  readonly retryAt?: string;
 }
 
 export interface TaskStarted {
