@@ -6,6 +6,7 @@ import { readRunner, type Runner } from '../github/job/runner.js';
 import { jobIdentity } from '../github/sync/claim.js';
 import { type Trigger, triggerOf } from '../github/trigger/event.js';
 import { type Inputs, readInputs } from './inputs.js';
+import { catchUpAfterCancel } from './job/after-cancel.js';
 import { openWorkspace, type Process, type SignedIn, signIn, type Step } from './job/job.js';
 import { skipped } from './job/result.js';
 import { afterGate } from './job/runs.js';
@@ -20,10 +21,16 @@ export async function runStep(process: Process): Promise<StepResult> {
   const runner = readRunner(process.env);
   const inputs = readInputs(process.env);
   const earlier = inputs.gatesAsSteps ? readJobRecord(runner) : undefined;
-  if (earlier?.result) return earlier.result;
-
   const record = earlier ?? newRecord(runner, inputs);
   const step = { ...process, runner, inputs, record };
+  if (record.result) {
+    if (inputs.cancelled) await catchUpAfterCancel(step, record.result);
+    return record.result;
+  }
+  // The last step runs whatever became of those before it, so it begins nothing that they did not.
+  if (inputs.cancelled && !record.handed) return skipped('The job was cancelled.');
+  if (inputs.lastStep && inputs.gatesAsSteps && !earlier)
+    return skipped('An earlier step failed, and its log says why. Once that is fixed, run the job again.');
   if (!inputs.gatesAsSteps) return act(step);
 
   core.exportVariable('GANTRY_NEXT', 'none');

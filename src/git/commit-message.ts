@@ -18,6 +18,12 @@ export function commitMessage(text: string, { run, step, task }: Provenance): st
   return `${inert(text).trim()}\n\n${trailers.join('\n')}\n`;
 }
 
+/** `author` is as `git var` gives it. Only a boundary reaches a branch, so other messages stay as they are. */
+export function signedOff(message: string, author: string): string {
+  const isDue = /^Gantry-Run: /m.test(message) && !/^Signed-off-by: /m.test(message);
+  return isDue ? `${message.trimEnd()}\nSigned-off-by: ${author.replace(/ \d+ [-+]\d+$/, '')}\n` : message;
+}
+
 function inert(text: string): string {
   return text
     .replace(/[^\P{Cc}\n\t]/gu, '')

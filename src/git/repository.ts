@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Refusal } from '../pattern/refusal.js';
 import type { Environment } from '../process/child.js';
 import { type GitOptions, type GitResult, insist, runGit } from './command.js';
+import { signedOff } from './commit-message.js';
 import {
   type Configuration,
   configurationEnvironment,
@@ -30,6 +31,8 @@ const LOCATION = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|NAM
  * configuration that it found at the start. So no hook runs, and nothing that a session configures has any effect.
  */
 export class Repository {
+  /** Whether a boundary's commit gets a `Signed-off-by` line. */
+  signsOff = false;
   readonly #overrides = new Map<string, readonly string[]>();
   readonly #trees = new Map<string, string>();
   #environment?: Environment;
@@ -167,7 +170,8 @@ export class Repository {
     // Plumbing does not read this setting by itself.
     const signing = this.#overrides.get('commit.gpgsign')?.at(-1) === 'true' ? ['-S'] : [];
     const args = ['commit-tree', ...signing, ...parents.flatMap((parent) => ['-p', parent]), tree];
-    const commit = await this.git(args, { input: message, env });
+    const input = this.signsOff ? signedOff(message, await this.git(['var', 'GIT_AUTHOR_IDENT'], { env })) : message;
+    const commit = await this.git(args, { input, env });
     this.#remember(commit, tree);
     return commit;
   }

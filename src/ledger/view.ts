@@ -199,10 +199,7 @@ function halt(view: RunView, at: string, cause: { stop: Stop } | { pause: Pause 
   }
 }
 
-function decorate(
-  view: RunView,
-  { costUsd, summary, stopCard, about, description }: Decorated & { description?: string },
-): void {
+function decorate(view: RunView, { costUsd, summary, stopCard, about, description }: Decorated): void {
   spend(view, costUsd);
   view.description = description ?? view.description;
   const step = summary && view.stepsByKey.get(summary.key);

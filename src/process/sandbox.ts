@@ -44,6 +44,12 @@ export async function openSandbox(
   return allowing({});
 }
 
+/** Why there can be no sandbox on this machine, if there cannot. */
+export async function sandboxProblem(env: Environment): Promise<string | undefined> {
+  const bubblewrap = await findBubblewrap(env);
+  return 'problem' in bubblewrap ? bubblewrap.problem : undefined;
+}
+
 async function findBubblewrap(env: Environment): Promise<{ path: string } | { problem: string }> {
   if (process.platform !== 'linux') return { problem: 'it needs bubblewrap, which runs only on Linux.' };
 

@@ -53,7 +53,7 @@ export function stopCard(view: RunView, halt: Halt): StopCard {
       cause: question,
       step: stop.step || undefined,
       task: stop.task,
-      evidence,
+      evidence: evidence.filter(({ text }) => text !== question),
       next: { advice: 'Answer it, and the builder continues:', command: { verb: 'resume', withNote: 'answer' } },
     };
   }

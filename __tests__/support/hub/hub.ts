@@ -28,6 +28,8 @@ export class Hub {
   protectedBranches = [];
   /** The logs of CI's jobs, by id. */
   logs = new Map();
+  /** By an upload's path, the signed address to which it redirects. */
+  attachments = new Map();
   /** Git LFS's objects, by id. */
   largeFiles = new Map();
   /** By id: `{ id, run_attempt, status, path }`. */
@@ -205,6 +207,8 @@ export class Hub {
         body: { message: 'Bad credentials' },
       };
     }
+    const location = this.attachments.get(request.url.pathname);
+    if (location) return { status: 302, headers: { location }, bytes: '' };
     if (request.url.pathname.includes('/info/lfs/')) return serveLfs(this, request);
     if (!forApi) return serveGit(this, request);
     checkAgainstOpenApi(request);

@@ -23,7 +23,7 @@ export const GATE_DUE: StepResult = {
 export async function closeJobRun(job: Job, run: Run, delivery: Delivery, reports: Reports): Promise<StepResult> {
   const { view } = run;
   const reason = (): string | undefined => currentHalt(view)?.pause?.reason;
-  const hurried = reason() === 'signal';
+  const hurried = reason() === 'signal' && !job.inputs.cancelled;
   const brake = needsNewJob(job, view) && brakeOnJobs(job, view);
   if (brake) run.pause(brake);
 

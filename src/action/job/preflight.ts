@@ -9,6 +9,7 @@ import { dispatchProblems } from '../../github/workflow.js';
 import type { Settings } from '../../options/settings.js';
 import { needsAgent } from '../../pattern/graph.js';
 import type { Environment } from '../../process/child.js';
+import { sandboxProblem } from '../../process/sandbox.js';
 import { say, warn } from '../log.js';
 import { insistOnCiWorkflow } from './ci-gate.js';
 import type { Job } from './job.js';
@@ -21,7 +22,7 @@ export async function preflight(job: Job, settings: Settings, programs: Programs
   if (!record.handed) {
     insistOnCiWorkflow(job);
     warnOfDispatch(job);
-    say((await openAgentSandbox(settings.sandbox, job.env)) ? SANDBOXED : EXPOSED);
+    await tellOfSandbox(job, settings);
   }
 
   const env = { ...trustingWorkspace(job.env, runner.workspace), ...inputs.modelKeys };
@@ -29,9 +30,17 @@ export async function preflight(job: Job, settings: Settings, programs: Programs
   return needsAgent(programs.main) ? ensureAgents(settings, env, install) : env;
 }
 
-const SANDBOXED = 'Agents and gates run in a bubblewrap sandbox.';
 const EXPOSED =
   "There is no sandbox: agents and gates are not given the token, but a hostile one could read it from this step's process.";
+
+async function tellOfSandbox({ env }: Job, { sandbox: mode }: Settings): Promise<void> {
+  if (await openAgentSandbox(mode, env)) return say('Agents and gates run in a bubblewrap sandbox.');
+  if (mode === 'off') return say(EXPOSED);
+  warn(
+    `${EXPOSED} \`sandbox: auto\` found that ${await sandboxProblem(env)}\n` +
+      'Set `sandbox: required` to refuse such a job, or `sandbox: off` to accept it.',
+  );
+}
 
 function warnOfDispatch({ runner, inputs }: Job): void {
   const file = join(runner.workspace, '.github', 'workflows', runner.workflow);
