@@ -82,15 +82,19 @@ test.concurrent('a limit at the provider is one pause that names it, with no rep
 
 test.concurrent('an agent CLI that exits 0 with an error in its result earns no green check', async () => {
   const { project, hub } = await stage();
+  const reply = JSON.stringify({ type: 'assistant', message: { content: [{ type: 'text', text: 'Half way' }] } });
   const result = JSON.stringify({ type: 'result', subtype: 'success', is_error: true, result: 'Something broke' });
   project.write(
     {
-      claude: `#!/bin/sh\n[ $1 != --version ] || exec echo 2.1.0\ncat > /dev/null; touch half.txt; echo '${result}'\n`,
+      claude: `#!/bin/sh\n[ $1 != --version ] || exec echo 2.1.0\nhead -n 1 > /dev/null; touch half.txt; echo '${reply}'; echo '${result}'\n`,
     },
     project.bin,
   );
   expectEnding(
-    await hub.job({ ...TRIO_RUN, 'agent-command': '', 'anthropic-api-key': 'dummy-key-for-tests' }),
+    await hub.job(
+      { ...TRIO_RUN, 'agent-command': '', 'anthropic-api-key': 'dummy-key-for-tests' },
+      { env: { ANTHROPIC_BASE_URL: hub.url } },
+    ),
     'stopped',
     1,
   );

@@ -46,7 +46,7 @@ describe('an agent CLI', () => {
   });
 
   test('is dead when it exits 0 with an error in its result', async () => {
-    const ending = await endingAfter([result({ is_error: true, result: 'Prompt is too long' })]);
+    const ending = await endingAfter([says('Half way'), result({ is_error: true, result: 'Prompt is too long' })]);
     expect(ending).toEqual({ kind: 'dead', reason: 'claude reported an error: Prompt is too long' });
   });
 

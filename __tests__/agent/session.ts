@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { chooseAgents } from '../../src/agent/choose.js';
 import { DEFAULT_SETTINGS } from '../../src/options/settings.js';
 import { launcher } from '../../src/process/launch.js';
+import { OPEN_NETWORK } from '../../src/process/network.js';
 import { Redactor, secretsIn } from '../../src/process/redactor.js';
 
 /** Runs one session in the project, and gives its result with the `activity` that it showed. */
@@ -19,6 +20,7 @@ export async function runSession(project, settings, { stage = 'execute', sandbox
     timeoutMs: 200_000,
     signal: new AbortController().signal,
     launch: launcher({ redactor, sandbox, access, registry: join(project.root, 'children') }),
+    network: OPEN_NETWORK,
     onActivity: (line) => activity.push(line),
     ...request,
   });

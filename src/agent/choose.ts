@@ -3,7 +3,9 @@ import { AGENT_NAMES, type AgentName } from '../options/values.js';
 import { Refusal } from '../pattern/refusal.js';
 import type { Environment } from '../process/child.js';
 import { locate } from '../process/locate.js';
+import { hostOf } from '../process/network.js';
 import type { Agent } from './agent.js';
+import type { Surroundings } from './cli.js';
 import { commandAgent } from './command.js';
 import { CLIS, installCommand } from './known.js';
 import { cliAgent } from './session.js';
@@ -15,10 +17,18 @@ export type AgentForStage = (stage: string) => { agent: Agent; model?: string };
 
 /** Refuses now, before anything is spent, if any stage's agent is not installed. */
 export function chooseAgents(settings: Settings, env: Environment): AgentForStage {
-  const surroundings = { onRunner: env.GITHUB_ACTIONS === 'true', sandboxed: settings.sandbox !== 'off' };
+  const onRunner = env.GITHUB_ACTIONS === 'true';
+  const surroundings = {
+    onRunner,
+    sandboxed: settings.sandbox !== 'off',
+    relay: settings.relay ?? onRunner,
+    silenceMs: settings.silenceTimeoutMs,
+  };
   const installed = (name: AgentName): Agent => cliAgent(CLIS[name], programOf(name, env), surroundings);
 
-  const usual = settings.agentCommand ? commandAgent(settings.agentCommand) : installed(usualAgent(settings, env));
+  const usual = settings.agentCommand
+    ? commandAgent(settings.agentCommand, modelHosts(env, surroundings))
+    : installed(usualAgent(settings, env));
   const ofStage = new Map(
     Object.entries(settings.stages).map(([stage, { agent }]) => [stage, agent && installed(agent)]),
   );
@@ -57,4 +67,10 @@ function programOf(name: AgentName, env: Environment): string {
   throw new Refusal(
     `The agent ${name} is not on the PATH. Install it (${installCommand(name)}), or choose another with --agent.`,
   );
+}
+
+/** Where an agent command's model is likely to be: wherever one of the CLIs would take the same keys. */
+function modelHosts(env: Environment, surroundings: Surroundings): string[] {
+  const upstreams = Object.values(CLIS).flatMap((cli) => cli.upstreams(env, [], surroundings));
+  return upstreams.flatMap(({ baseUrl }) => hostOf(baseUrl));
 }

@@ -1,7 +1,13 @@
 import * as z from 'zod';
+import type { McpServer } from '../options/stage.js';
+import type { Environment } from '../process/child.js';
+import { hostOf } from '../process/network.js';
 import type { SessionRequest } from './agent.js';
+import { claudeReader } from './claude-events.js';
 import type { AgentCli } from './cli.js';
-import { ToolInput, type Transcript } from './transcript.js';
+import { earlierConversation } from './conversation.js';
+
+const API = 'https://api.anthropic.com';
 
 export const claude: AgentCli = {
   name: 'claude',
@@ -13,6 +19,7 @@ export const claude: AgentCli = {
     'CLAUDE_CODE_USE_BEDROCK',
     'CLAUDE_CODE_USE_VERTEX',
     'CLAUDE_CODE_USE_FOUNDRY',
+    'ANTHROPIC_FEDERATION_RULE_ID',
   ],
   secrets: [
     'ANTHROPIC_API_KEY',
@@ -20,134 +27,133 @@ export const claude: AgentCli = {
     'ANTHROPIC_AUTH_TOKEN',
     'ANTHROPIC_FOUNDRY_API_KEY',
     'AWS_BEARER_TOKEN_BEDROCK',
+    'ANTHROPIC_IDENTITY_TOKEN',
+    'ANTHROPIC_IDENTITY_TOKEN_FILE',
   ],
+  clouds: (env) => cloudsInUse(env).map(({ cloud }) => cloud),
   inputs: ['anthropic-api-key', 'claude-code-oauth-token'],
   homeVariables: ['CLAUDE_CONFIG_DIR'],
-  settingsFiles: ['.claude/settings.json'],
+  settingsFiles: ['settings.json', 'CLAUDE.md', 'rules', 'skills', 'agents', 'commands'].map(
+    (name) => `.claude/${name}`,
+  ),
+  instructionFiles: ['CLAUDE.md', 'CLAUDE.local.md', '.claude', '.mcp.json'],
   login: { command: 'claude auth login', status: ['auth', 'status'], signedIn: /"loggedIn": *true/ },
   conversationGone: /No conversation found|valid session ID/,
   // After SIGINT it still reports what the session cost. After SIGTERM it does not.
   stopSignal: 'SIGINT',
   cheapModel: () => 'haiku',
 
-  invocation: (request, { onRunner }) => ({
-    args: [
-      ...['--print', '--output-format', 'stream-json', '--verbose'],
-      ...(request.model ? ['--model', request.model] : []),
-      ...(onRunner ? ['--setting-sources', 'project', '--strict-mcp-config'] : []),
-      ...(request.oneShot ? ONE_SHOT : sessionArguments(request)),
-    ],
-    env: {
-      DISABLE_AUTOUPDATER: '1',
-      // Its memory would carry the builder's account of the work over to the reviewer.
-      CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
-      // Set when Gantry itself was started from Claude Code, which some versions take for forbidden nesting.
-      CLAUDECODE: undefined,
-      ...(request.oneShot && { CLAUDE_CODE_MAX_RETRIES: '1' }),
-    },
-  }),
+  isAlias: (model) => /^(default|best|fable|opus|opusplan|sonnet|haiku)(\[1m\])?$/i.test(model),
 
-  read(json, transcript) {
-    const event = Event.safeParse(json).data;
-    if (!event) return;
-    switch (event.type) {
-      case 'assistant':
-      case 'user':
-        // An error from the provider comes dressed as the assistant's words, and again in the result.
-        if (!event.error) readBlocks(event, transcript);
-        break;
-      case 'system':
-        transcript.retried({
-          message: [event.error_status, event.error === 'unknown' ? 'no connection' : event.error].join(' '),
-          status: event.error_status ?? undefined,
-        });
-        break;
-      case 'result':
-        readResult(event, transcript);
-    }
+  configFiles: ['.claude/settings.json'],
+  upstreams(given, [settings]) {
+    const env = { ...given, ...Settings.safeParse(settings).data?.env };
+    const keys = ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN'].flatMap((name) =>
+      given[name] ? [[name, given[name]] as const] : [],
+    );
+    if (keys.length === 0 || cloudsInUse(env).length > 0) return [];
+    return [{ provider: 'anthropic', baseUrl: env.ANTHROPIC_BASE_URL || API, keys: Object.fromEntries(keys) }];
   },
+  relayVariables: ([endpoint]) => ({ ANTHROPIC_BASE_URL: endpoint?.baseUrl, ...endpoint?.keys }),
+  loginHosts(env) {
+    const ofClouds = cloudsInUse(env).flatMap(({ hosts }) => hosts(env));
+    const gateways = Object.keys(env).filter((name) => /^ANTHROPIC_(\w+_)?BASE_URL$/.test(name));
+    return [
+      ...gateways.flatMap((name) => hostOf(env[name])),
+      ...(ofClouds.length > 0 ? ofClouds : [...hostOf(API), 'platform.claude.com']),
+    ];
+  },
+
+  invocation(request, { onRunner, relayed }) {
+    const { model, options, oneShot, budget, env, network } = request;
+    return {
+      args: [
+        ...['--print', '--output-format', 'stream-json', '--verbose'],
+        ...(model ? ['--model', model] : []),
+        ...(options?.['fallback-model'] && options['fallback-model'] !== model
+          ? ['--fallback-model', options['fallback-model']]
+          : []),
+        ...(options?.effort ? ['--effort', options.effort] : []),
+        ...(budget ? ['--max-budget-usd', String(Math.max(Math.ceil(budget.leftUsd() * 1e6), 1) / 1e6)] : []),
+        ...(onRunner ? ['--setting-sources', 'project', '--strict-mcp-config'] : []),
+        // A settings file's variables win over the environment, and these win over a file's.
+        ...(relayed ? ['--settings', JSON.stringify({ env: { ANTHROPIC_BASE_URL: env.ANTHROPIC_BASE_URL } })] : []),
+        ...(oneShot ? ONE_SHOT : sessionArguments(request)),
+        ...(options?.args ?? []),
+      ],
+      env: {
+        DISABLE_AUTOUPDATER: '1',
+        // Its memory would carry the builder's account of the work over to the reviewer.
+        CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
+        // Work that it put off or put in the background would die with the turn.
+        CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
+        CLAUDE_CODE_DISABLE_CRON: '1',
+        // Set when Gantry itself was started from Claude Code, which some versions take for forbidden nesting.
+        CLAUDECODE: undefined,
+        ...((relayed || network.isRestricted) && { CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' }),
+        ...(oneShot && { CLAUDE_CODE_MAX_RETRIES: '1' }),
+      },
+      message: oneShot ? undefined : userMessage,
+    };
+  },
+
+  reader: claudeReader,
 };
 
-const ONE_SHOT = ['--tools', '', '--safe-mode', '--no-session-persistence'];
+const Settings = z.object({ env: z.record(z.string(), z.coerce.string()) });
 
-function sessionArguments({ writable, conversation }: SessionRequest): string[] {
+const CLOUDS = [
+  {
+    variable: 'CLAUDE_CODE_USE_BEDROCK',
+    cloud: 'aws',
+    hosts: ({ AWS_REGION: region = 'us-east-1' }: Environment) =>
+      ['bedrock-runtime', 'bedrock', 'sts'].map((service) => `${service}.${region}.amazonaws.com`),
+  },
+  {
+    variable: 'CLAUDE_CODE_USE_VERTEX',
+    cloud: 'google',
+    hosts: ({ CLOUD_ML_REGION: region = 'us-east5' }: Environment) =>
+      ['aiplatform', `${region}-aiplatform`, 'oauth2', 'sts', 'iamcredentials'].map((api) => `${api}.googleapis.com`),
+  },
+  {
+    variable: 'CLAUDE_CODE_USE_FOUNDRY',
+    cloud: 'azure',
+    hosts: (env: Environment) => [
+      `${env.ANTHROPIC_FOUNDRY_RESOURCE}.services.ai.azure.com`,
+      'login.microsoftonline.com',
+    ],
+  },
+] as const;
+
+function cloudsInUse(env: Environment): (typeof CLOUDS)[number][] {
+  return CLOUDS.filter(({ variable }) => /^(1|true|yes|on)$/i.test(env[variable]?.trim() ?? ''));
+}
+
+const ONE_SHOT = ['--tools', '', '--safe-mode', '--no-session-persistence'];
+const TOOLS = ['Bash', 'Read', 'Edit', 'Write', 'WebFetch', 'WebSearch'];
+
+function sessionArguments(request: SessionRequest): string[] {
+  const { writable, conversation, options } = request;
+  const servers = Object.entries(options?.mcp ?? {});
+  const mcpServers = Object.fromEntries(servers.map(([name, server]) => [name, mcpServer(server)]));
   return [
+    ...['--input-format', 'stream-json'],
     // Skipping permissions altogether is refused for root, which is what a container job runs as.
-    ...['--permission-mode', 'acceptEdits', '--allowedTools', 'Bash,Read,Edit,Write,WebFetch,WebSearch'],
+    ...['--permission-mode', 'acceptEdits'],
+    ...['--allowedTools', [...TOOLS, ...servers.map(([name]) => `mcp__${name}`)].join(',')],
+    ...(servers.length > 0 ? ['--mcp-config', JSON.stringify({ mcpServers })] : []),
     ...writable.flatMap((folder) => ['--add-dir', folder]),
-    ...(conversation ? [`--resume=${conversation.id}`] : []),
+    ...(conversation ? [`--resume=${earlierConversation(request).own}`] : []),
     ...(conversation?.mode === 'fork' ? ['--fork-session'] : []),
   ];
 }
 
-const Block = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('text'), text: z.string() }),
-  z.object({ type: z.literal('tool_use'), name: z.string(), input: ToolInput }),
-  z.object({ type: z.literal('tool_result'), is_error: z.literal(true), content: z.string() }),
-]);
-
-const Message = z.object({
-  type: z.enum(['assistant', 'user']),
-  error: z.unknown().optional(),
-  message: z.object({ content: z.array(Block.optional().catch(undefined)) }),
-});
-
-const count = z.number().catch(0);
-const UsageByModel = z.record(
-  z.string(),
-  z.object({
-    inputTokens: count,
-    cacheReadInputTokens: count,
-    cacheCreationInputTokens: count,
-    outputTokens: count,
-    costUSD: count,
-  }),
-);
-
-const Result = z.object({
-  type: z.literal('result'),
-  subtype: z.string(),
-  is_error: z.boolean(),
-  session_id: z.string().optional(),
-  result: z.string().nullish(),
-  errors: z.array(z.string()).catch([]),
-  api_error_status: z.number().nullish(),
-  modelUsage: UsageByModel.optional(),
-  model_usage_since_last_result: UsageByModel.optional(),
-});
-
-const Event = z.discriminatedUnion('type', [
-  Message,
-  Result,
-  z.object({
-    type: z.literal('system'),
-    subtype: z.literal('api_retry'),
-    error: z.string(),
-    error_status: z.number().nullish(),
-  }),
-]);
-
-function readBlocks({ type, message }: z.infer<typeof Message>, transcript: Transcript): void {
-  for (const block of message.content) {
-    if (block?.type === 'text' && type === 'assistant') transcript.said(block.text);
-    if (block?.type === 'tool_use') transcript.used(block.name, block.input);
-    if (block?.type === 'tool_result') transcript.remarked(block.content);
-  }
+function mcpServer(server: McpServer): object {
+  if ('command' in server) return server;
+  const { url, 'token-env': variable } = server;
+  return { type: 'http', url, headers: variable && { Authorization: `Bearer \${${variable}}` } };
 }
 
-function readResult(result: z.infer<typeof Result>, transcript: Transcript): void {
-  transcript.conversation = result.session_id;
-  // The totals of a resumed conversation include its earlier sessions, which have been counted already.
-  for (const usage of Object.values(result.model_usage_since_last_result ?? result.modelUsage ?? {})) {
-    const input = usage.inputTokens + usage.cacheReadInputTokens + usage.cacheCreationInputTokens;
-    transcript.spent(input, usage.outputTokens, usage.costUSD);
-  }
-
-  if (result.is_error || result.subtype !== 'success') {
-    const message = result.result || result.errors.join('; ') || result.subtype;
-    transcript.failed({ message, status: result.api_error_status ?? undefined });
-  } else {
-    transcript.finished = true;
-    transcript.reply = result.result ?? transcript.reply;
-  }
+function userMessage(content: string): string {
+  return JSON.stringify({ type: 'user', message: { role: 'user', content }, parent_tool_use_id: null });
 }

@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import * as z from 'zod';
+import type { McpServer } from '../options/stage.js';
 import type { Environment } from '../process/child.js';
+import { hostOf } from '../process/network.js';
 import type { SessionRequest } from './agent.js';
 import type { AgentCli, Surroundings } from './cli.js';
-import type { Failure } from './fault.js';
-import type { Transcript } from './transcript.js';
+import { codexReader, rolloutWatcher } from './codex-events.js';
+import { earlierConversation } from './conversation.js';
 
 const KEYS = ['OPENAI_API_KEY', 'CODEX_API_KEY'];
 
@@ -14,15 +15,32 @@ export const codex: AgentCli = {
   npm: { name: '@openai/codex', version: '0.177.3' },
   keys: KEYS,
   secrets: [...KEYS, 'AZURE_OPENAI_API_KEY'],
+  clouds: () => [],
   inputs: ['openai-api-key'],
   homeVariables: ['CODEX_HOME'],
-  settingsFiles: ['.codex/config.toml'],
+  settingsFiles: [
+    '.codex/config.toml',
+    '.codex/AGENTS.md',
+    '.codex/AGENTS.override.md',
+    '.codex/hooks.json',
+    '.agents',
+  ],
+  instructionFiles: ['AGENTS.md', 'AGENTS.override.md', '.codex', '.agents'],
   login: { command: 'codex login', status: ['login', 'status'], signedIn: /^Logged in/m },
   conversationGone: /no rollout found|session not found/i,
   cheapModel: () => 'gpt-6-luna',
 
+  configFiles: [],
+  upstreams(env, _, surroundings) {
+    const key = env.OPENAI_BASE_URL ? env.OPENAI_API_KEY || env.CODEX_API_KEY : apiKey(env, surroundings);
+    const baseUrl = env.OPENAI_BASE_URL || 'https://api.openai.com/v1';
+    return key ? [{ provider: 'openai', baseUrl, keys: { OPENAI_API_KEY: key } }] : [];
+  },
+  relayVariables: ([endpoint]) => ({ OPENAI_BASE_URL: endpoint?.baseUrl, ...endpoint?.keys }),
+  loginHosts: (env) => [...hostOf(env.OPENAI_BASE_URL), 'chatgpt.com', 'auth.openai.com', 'api.openai.com'],
+
   invocation(request, surroundings) {
-    const { model, conversation, env } = request;
+    const { model, conversation, env, options, oneShot, network } = request;
     const settings = [
       'approval_policy="never"',
       'check_for_update_on_startup=false',
@@ -31,47 +49,26 @@ export const codex: AgentCli = {
       'allow_login_shell=false',
       `shell_environment_policy.exclude=${JSON.stringify(KEYS)}`,
       ...gateway(env),
+      ...(network.isRestricted ? ['features.plugins=false'] : []),
+      ...(oneShot ? [] : Object.entries(options?.mcp ?? {}).flatMap(([name, server]) => mcpServer(name, server, env))),
     ];
     return {
       args: [
         ...['exec', '--json', '--skip-git-repo-check', ...settings.flatMap((setting) => ['-c', setting])],
         ...(model ? ['--model', model] : []),
         ...(surroundings.onRunner ? ['--ignore-user-config', '--ignore-rules'] : []),
-        ...(request.oneShot ? ONE_SHOT : permissions(request, surroundings)),
-        ...(conversation ? [conversation.mode === 'fork' ? 'fork' : 'resume', earlier(request).thread] : []),
+        ...(oneShot ? ONE_SHOT : permissions(request, surroundings)),
+        ...(options?.effort ? ['-c', `model_reasoning_effort=${JSON.stringify(options.effort)}`] : []),
+        ...(options?.args ?? []),
+        ...(conversation ? [conversation.mode === 'fork' ? 'fork' : 'resume', earlierConversation(request).own] : []),
         '-',
       ],
       env: { CODEX_API_KEY: apiKey(env, surroundings) },
     };
   },
 
-  read(json, transcript, request) {
-    const event = Event.safeParse(json).data;
-    if (!event) return;
-    switch (event.type) {
-      case 'thread.started':
-        transcript.conversation = event.thread_id;
-        break;
-      case 'item.started':
-      case 'item.completed':
-        readItem(event, transcript);
-        break;
-      case 'error':
-        // The last of these comes again as `turn.failed`.
-        if (event.message.startsWith('Reconnecting')) transcript.retried(failure(event.message));
-        break;
-      case 'turn.failed':
-        transcript.failed(failure(event.error.message));
-        break;
-      case 'turn.completed': {
-        const { input_tokens: input, output_tokens: output } = event.usage;
-        const before = earlier(request);
-        transcript.spent(input - before.input, output - before.output);
-        transcript.conversation = [transcript.conversation, input, output].join(':');
-        transcript.finished = true;
-      }
-    }
-  },
+  reader: codexReader,
+  usageWatcher: (transcript, { env }) => rolloutWatcher(join(homeOf(env), 'sessions'), transcript),
 };
 
 const ONE_SHOT = [
@@ -90,7 +87,7 @@ function permissions({ writable }: SessionRequest, { onRunner, sandboxed }: Surr
 
 /** `codex exec` reads only its own variable, and prefers it to a login, which a person may want to use instead. */
 function apiKey(env: Environment, { onRunner }: Surroundings): string | undefined {
-  const loggedIn = !onRunner && existsSync(join(env.CODEX_HOME ?? join(env.HOME ?? '/', '.codex'), 'auth.json'));
+  const loggedIn = !onRunner && existsSync(join(homeOf(env), 'auth.json'));
   return env.CODEX_API_KEY || (loggedIn ? undefined : env.OPENAI_API_KEY);
 }
 
@@ -101,67 +98,26 @@ function gateway(env: Environment): string[] {
   return ['model_provider="gantry"', `model_providers.gantry={${provider}}`];
 }
 
-/** Codex counts tokens over a whole conversation, so our id for one carries the counts at which it stood. */
-function earlier({ conversation }: SessionRequest): { thread: string; input: number; output: number } {
-  const [thread = '', input = 0, output = 0] = conversation?.id.split(':') ?? [];
-  return { thread, input: Number(input), output: Number(output) };
+function homeOf(env: Environment): string {
+  return env.CODEX_HOME ?? join(env.HOME ?? '/', '.codex');
 }
 
-const ItemEvent = z.object({
-  type: z.enum(['item.started', 'item.completed']),
-  item: z.discriminatedUnion('type', [
-    z.object({ type: z.literal('agent_message'), text: z.string() }),
-    z.object({
-      type: z.literal('command_execution'),
-      command: z.string(),
-      aggregated_output: z.string().catch(''),
-      exit_code: z.number().nullish(),
-    }),
-    z.object({ type: z.literal('file_change'), changes: z.array(z.object({ path: z.string() })) }),
-    z.object({ type: z.literal('mcp_tool_call'), tool: z.string() }),
-    z.object({ type: z.literal('web_search'), query: z.string() }),
-    z.object({ type: z.literal('error'), message: z.string() }),
-  ]),
-});
-
-const Event = z.discriminatedUnion('type', [
-  ItemEvent,
-  z.object({ type: z.literal('thread.started'), thread_id: z.string() }),
-  z.object({ type: z.literal('error'), message: z.string() }),
-  z.object({ type: z.literal('turn.failed'), error: z.object({ message: z.string() }) }),
-  z.object({
-    type: z.literal('turn.completed'),
-    usage: z.object({ input_tokens: z.number(), output_tokens: z.number() }),
-  }),
-]);
-
-function readItem({ type, item }: z.infer<typeof ItemEvent>, transcript: Transcript): void {
-  if (type === 'item.started') {
-    if (item.type !== 'command_execution') return;
-    return transcript.used('Shell', { command: item.command.replace(/^\S*sh -l?c (['"]?)(.*)\1$/s, '$2') });
-  }
-
-  switch (item.type) {
-    case 'agent_message':
-      return transcript.said(item.text);
-    case 'command_execution':
-      return item.exit_code ? transcript.remarked(`Exit code ${item.exit_code} ${item.aggregated_output}`) : undefined;
-    case 'file_change':
-      return item.changes.forEach((change) => transcript.used('Edit', change));
-    case 'mcp_tool_call':
-      return transcript.used(item.tool, {});
-    case 'web_search':
-      return transcript.used('Search', item);
-    case 'error':
-      // Such an item is a warning: the turn continues.
-      return transcript.remarked(item.message);
-  }
-}
-
-function failure(message: string): Failure {
-  const status = /status:? (\d{3})\b/.exec(message)?.[1];
-  return {
-    message: message.replace(/^Reconnecting\S* \d+\/\d+ \((.*)\)$/s, '$1').replace(/, (url|request id): .*/s, ''),
-    status: status ? Number(status) : undefined,
-  };
+/** JSON's strings and lists of them are TOML too. */
+function mcpServer(name: string, server: McpServer, env: Environment): string[] {
+  const table = (entries: object): string =>
+    `{${Object.entries(entries)
+      .map((pair) => pair.map((part) => JSON.stringify(part)).join('='))
+      .join(', ')}}`;
+  // The other CLIs pass their whole environment on, and this one only what is listed.
+  const inherited = Object.keys(env).filter((variable) => !KEYS.includes(variable));
+  const values =
+    'command' in server
+      ? { command: server.command, args: server.args, env_vars: inherited }
+      : { url: server.url, bearer_token_env_var: server['token-env'] };
+  return [
+    ...Object.entries({ ...values, default_tools_approval_mode: 'approve' })
+      .filter(([, value]) => value !== undefined)
+      .map(([key, value]) => `${key}=${JSON.stringify(value)}`),
+    ...('command' in server ? [`env=${table(server.env ?? {})}`] : []),
+  ].map((setting) => `mcp_servers.${name}.${setting}`);
 }

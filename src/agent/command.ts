@@ -7,8 +7,11 @@ const PROVIDER_FAULT = 75;
 const LONGEST_REPLY = 256 * 1024;
 
 /** Any other agent: shell text that reads the prompt on standard input and replies on standard output. */
-export function commandAgent(command: string): Agent {
-  return { name: 'command', run: (request) => runCommand(command, request) };
+export function commandAgent(command: string, modelHosts: readonly string[]): Agent {
+  return {
+    name: 'command',
+    run: (request) => request.network.allow(modelHosts).then(() => runCommand(command, request)),
+  };
 }
 
 async function runCommand(command: string, request: SessionRequest): Promise<SessionResult> {

@@ -5,9 +5,10 @@ import type { Settings } from '../options/settings.js';
 import { AGENT_NAMES, type AgentName } from '../options/values.js';
 import { Refusal } from '../pattern/refusal.js';
 import type { Environment } from '../process/child.js';
+import { childEnvironment } from '../process/environment.js';
 import { locate } from '../process/locate.js';
 import { checkAgent, keyOf } from './check.js';
-import { MODEL_INPUTS, MODEL_SECRETS, projectEnvironment } from './environment.js';
+import { MODEL_INPUTS, MODEL_SECRETS } from './environment.js';
 import { CLIS } from './known.js';
 
 export interface InstallOptions {
@@ -108,7 +109,7 @@ async function install(name: AgentName, version: string, env: Environment, folde
     ['install', '--no-audit', '--no-fund', '--ignore-scripts=false', '--loglevel=error'],
     {
       cwd: folder,
-      env: projectEnvironment(env, []),
+      env: childEnvironment(env, [], MODEL_SECRETS),
       extendEnv: false,
       stdin: 'ignore',
       reject: false,

@@ -1,3 +1,5 @@
+import type { Readable } from 'node:stream';
+
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 export interface ChildRequest {
@@ -6,7 +8,7 @@ export interface ChildRequest {
   readonly cwd: string;
   /** The whole environment: nothing is inherited. */
   readonly env: Environment;
-  readonly input?: string;
+  readonly input?: string | Readable;
   readonly timeoutMs?: number;
   readonly signal: AbortSignal;
   /** What asks it to end, before SIGKILL. SIGTERM by default. */

@@ -92,7 +92,9 @@ async function supervise(
     lines: new LineSplitter(redactor, (line) => request.onLine(line, name)),
   }));
   // A child is free not to read its input.
-  child.stdin.on('error', () => {}).end(request.input);
+  child.stdin.on('error', () => {});
+  if (typeof request.input === 'object') request.input.pipe(child.stdin);
+  else child.stdin.end(request.input);
 
   let forget: (() => void) | undefined;
   const over = new AbortController();

@@ -20,8 +20,10 @@ const CALLOUT_HEADINGS = {
   'failed-task': 'Failed tasks',
   proof: 'What the proof found',
   weakening: 'Changes that may have weakened a gate',
+  instructions: 'Changes to what agents obey',
   'left-out': 'Left out of the commits',
   flaky: 'Flaky gates',
+  denied: 'Tools that an agent was denied',
   brief: 'Briefs that an agent changed',
 } as const;
 
@@ -55,11 +57,17 @@ function stepCallouts({ step, task, result }: StepView): Callout[] {
   // A violation's work was undone, so nothing of it is left to warn about.
   if (!result || result.violation) return [];
 
-  const { weakenings = [], leftOut = [], planChange, flaky } = result;
+  const { weakenings = [], instructions = [], denied = [], leftOut = [], planChange, flaky } = result;
   const briefs = planChange?.files.filter(({ change }) => change !== 'added') ?? [];
   const within = task === undefined ? '' : ` in ${task}`;
   return [
     ...weakenings.map(({ path, what }): Callout => ({ kind: 'weakening', subject: path, detail: what })),
+    ...instructions.map((path): Callout => ({
+      kind: 'instructions',
+      subject: path,
+      detail: `changed by ${step}${within}. Reviewers did not obey the change`,
+    })),
+    ...denied.map((tool): Callout => ({ kind: 'denied', subject: tool, detail: `asked for by ${step}${within}` })),
     ...leftOut.map(({ path, why, patch }): Callout => ({ kind: 'left-out', subject: path, detail: why, patch })),
     ...briefs.map(({ path, change }): Callout => {
       return { kind: 'brief', subject: path, detail: `${change} by ${step}${within}` };

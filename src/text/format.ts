@@ -12,6 +12,12 @@ export function formatDuration(ms: number): string {
   return `${Math.floor(minutes / 60)}h ${twoDigits(minutes % 60)}m`;
 }
 
+/** `2031-05-04 03:00 UTC`, rounded up to the minute. */
+export function formatTime(time: string | number): string {
+  const minute = Math.ceil(new Date(time).getTime() / 60_000) * 60_000;
+  return `${new Date(minute).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+}
+
 /** `7 sessions, $1.92`, or only the sessions where the agent reports no cost. */
 export function formatSpend({ sessions, costUsd }: { sessions: number; costUsd?: number }): string {
   return counted(sessions, 'session') + (costUsd === undefined ? '' : `, ${formatMoney(costUsd)}`);

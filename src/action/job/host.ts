@@ -19,6 +19,7 @@ export async function driveOnRunner(job: Job, run: Run, hooks: Hooks): Promise<v
 
   await drive(run, {
     job: record.id,
+    deadline: record.deadline,
     withheld: job.withheld,
     workspace: runner.workspace,
     hidden: [jobFile(runner, 'signing-key')],

@@ -5,13 +5,16 @@ import { writeText } from '../../catalog/files.js';
 import { jobFile, type StepResult } from '../../github/job/job-files.js';
 import { fetchRun, latestRemoteGeneration } from '../../github/sync/remote-run.js';
 import type { RunOrigin } from '../../ledger/origin.js';
+import { currentHalt } from '../../ledger/view.js';
 import { decidePlan } from '../../run/lifecycle/decide.js';
 import { draftRun, type RunDraft } from '../../run/lifecycle/draft.js';
 import type { StoredRun } from '../../run/lifecycle/open.js';
 import { nextGeneration } from '../../run/store/identity.js';
 import { GOAL_CHECK } from '../../run/store/layout.js';
+import { formatTime } from '../../text/format.js';
 import { enterHome } from '../job/home.js';
 import type { Job } from '../job/job.js';
+import { skipped } from '../job/result.js';
 import { carryOut, startRun, withHolder } from '../job/runs.js';
 import { runScheduledGoal } from './scheduled-goal.js';
 
@@ -49,6 +52,11 @@ export async function runPlan(job: Job, request: PlanRequest): Promise<StepResul
   const stored = latestId === undefined ? undefined : await fetchRun(job.storage, job.remote, latestId);
   const restart = request.restart && !(stored && beganHere(job, stored));
   const latest = stored && (await withHolder(job, stored));
+
+  const until = stored && currentHalt(stored.view)?.pause?.until;
+  if (until && Date.parse(until) > Date.now() && job.runner.event.name === 'schedule' && !restart) {
+    return skipped(`Run ${stored.id} waits for its provider's limit to reset, at ${formatTime(until)}.`, stored.view);
+  }
 
   if (request.flag === 'until' && latest && !latest.holder && !restart) {
     const { run } = latest;

@@ -88,7 +88,7 @@ function shellIn(
       command: 'bash',
       args: ['-eo', 'pipefail', '-c', command],
       cwd,
-      env: projectEnvironment(env, []),
+      env: projectEnvironment(env, [], settings),
       timeoutMs,
       signal,
       onLine: (line) => capture.line(line),

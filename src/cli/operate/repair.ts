@@ -12,6 +12,7 @@ import { Children } from '../../run/execute/children.js';
 import { oneShot } from '../../run/execute/decorator.js';
 import { promptForReviewSummary } from '../../run/execute/effects/decorations.js';
 import { localHost } from '../../run/execute/local-host.js';
+import { Instructions } from '../../run/integrity/instructions.js';
 import { layerSettings } from '../../run/lifecycle/options.js';
 import type { Run } from '../../run/run.js';
 import { openLocalStorage } from '../../run/store/storage.js';
@@ -55,13 +56,14 @@ async function summarize(context: Context, run: Run, settings: Settings, signal:
   const chosen = chooseAgents(settings, env)(DECORATION_STAGE);
   const host = localHost(run.storage, run, { env, settings, signal });
   const children = await Children.open(run, host);
+  const instructions = new Instructions(run, env);
   // The run's worktree may be gone, and a one-shot needs no files.
   const cwd = run.storage.repository.scratch('one-shot');
   mkdirSync(cwd, { recursive: true });
 
   for (const step of unsummarized(run.view)) {
     const prompt = await promptForReviewSummary(run, step);
-    const { ending, reply, costUsd } = await oneShot({ run, children }, chosen, {
+    const { ending, reply, costUsd } = await oneShot({ run, host, children, instructions }, chosen, {
       id: 'summarize-review',
       prompt,
       cwd,
@@ -72,6 +74,9 @@ async function summarize(context: Context, run: Run, settings: Settings, signal:
 
     const failure = `No summary was written: ${'reason' in ending ? ending.reason : 'the agent gave none'}.`;
     screen.print([stepLine(step, screen.style), ...indented(wrapped(text ?? failure, screen.style.width - 2))]);
-    if (text === undefined) return context.setExitCode(EXIT_CODE.stopped);
+    if (text !== undefined) continue;
+    context.setExitCode(EXIT_CODE.stopped);
+    break;
   }
+  children.close();
 }

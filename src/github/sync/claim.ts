@@ -33,7 +33,10 @@ export function holderOf(run: Pick<StoredRun, 'view' | 'programs'>, now = Date.n
   const pause = currentHalt(view)?.pause;
   if (view.status !== 'running' && !(pause && pause.reason === keepsThrough)) return undefined;
 
-  const silent = now - Date.parse(view.updatedAt) > longestStepMs(run.programs, view.settings) + SLACK_MS;
+  // A job that waits for a limit to reset has nothing to push until then.
+  const waitsUntil = Date.parse(view.steps.findLast((step) => step.interruption?.retryAt)?.interruption?.retryAt ?? '');
+  const silent =
+    now - Math.max(Date.parse(view.updatedAt), waitsUntil || 0) > longestStepMs(run.programs, view.settings) + SLACK_MS;
   return { job, workflowRun, url: jobUrl, silent };
 }
 

@@ -49,7 +49,7 @@ export async function briefingFor(
       environment: environmentNotes(run, lookup),
       history: historyOf(run.view),
       operatorNotes: run.view.notes,
-      notices: [...attachedImages(run), ...interruptedAttempt(run, effect), ...leaveToStop(driver, effect), ...notices],
+      notices: [...attachedImages(run), ...leaveToStop(driver, effect), ...notices],
     },
     inputs: effect.inputs.map((input) => inputMaterial(input, lookup)),
     outputs: effect.outputs.map(({ path, isDirectory, ...output }) => {
@@ -76,15 +76,6 @@ function environmentNotes({ directory }: Run, lookup: Lookup): string[] {
 
 function attachedImages({ directory }: Run): string[] {
   return findAttachments(directory).map((path) => `An image that came with the plan, for you to open: \`${path}\``);
-}
-
-function interruptedAttempt({ view, directory }: Run, { key }: AgentEffect): string[] {
-  if (!view.stepsByKey.has(key)) return [];
-  const patch = view.steps.findLast((step) => step.key === key && step.interruption?.patch)?.interruption?.patch;
-  if (patch === undefined) return [];
-  return [
-    `An earlier session at this step was interrupted. What it had written is in ${join(directory, patch)}: apply it with \`git apply\` if it helps.`,
-  ];
 }
 
 function leaveToStop({ host }: Driver, { partial, timeoutMs = host.settings.sessionTimeoutMs }: AgentEffect): string[] {

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { openAgentSandbox, projectEnvironment } from '../../agent/environment.js';
+import { modelCredentialFiles, openAgentSandbox, projectEnvironment } from '../../agent/environment.js';
 import type { StepContext } from '../../engine/effects.js';
 import { writeGlobalStandIn } from '../../git/global-settings.js';
 import type { Settings } from '../../options/settings.js';
@@ -8,10 +8,13 @@ import type { ChildEnding, Environment, Launch } from '../../process/child.js';
 import { childEnvironment } from '../../process/environment.js';
 import { launcher } from '../../process/launch.js';
 import type { Access, Allowance } from '../../process/mounts.js';
+import { type Network, OPEN_NETWORK } from '../../process/network.js';
+import type { RestrictedNetwork } from '../../process/restricted-network.js';
 import { sandboxAdvice } from '../../process/sandbox-advice.js';
 import type { Sandbox } from '../../process/sandbox.js';
 import type { Run } from '../run.js';
 import { FROZEN, PATCHES, STEPS, UNSHARED } from '../store/layout.js';
+import { restrictNetwork } from './allow-hosts.js';
 import { checkoutRedirect, type Redirect } from './checkout-redirect.js';
 import type { Host } from './host.js';
 
@@ -37,19 +40,33 @@ export class Children {
     private readonly host: Host,
     readonly sandbox: Sandbox | undefined,
     private readonly redirect: Redirect,
+    private readonly restricted: RestrictedNetwork | undefined,
   ) {
-    const orchestration = run.directory;
+    const shared = { orchestration: run.directory, ...restricted?.variables };
     const GIT_CONFIG_GLOBAL = run.storage.repository.scratch('global-config');
-    this.#agentEnv = { ...childEnvironment(host.env, host.withheld), orchestration, GIT_CONFIG_GLOBAL };
-    this.#projectEnv = { ...projectEnvironment(host.env, host.withheld), orchestration };
+    this.#agentEnv = { ...childEnvironment(host.env, host.withheld), ...shared, GIT_CONFIG_GLOBAL };
+    this.#projectEnv = { ...projectEnvironment(host.env, host.withheld, host.settings), ...shared };
   }
 
   static async open(run: Run, host: Host): Promise<Children> {
     const [sandbox, redirect] = await Promise.all([
       openAgentSandbox(host.settings.sandbox, host.env),
-      checkoutRedirect(run.storage.repository, run.view.started.base, projectEnvironment(host.env, host.withheld)),
+      checkoutRedirect(
+        run.storage.repository,
+        run.view.started.base,
+        projectEnvironment(host.env, host.withheld, host.settings),
+      ),
     ]);
-    return new Children(run, host, sandbox, redirect);
+    const restricted = await restrictNetwork(run, host, sandbox);
+    return new Children(run, host, sandbox && (restricted?.confine(sandbox) ?? sandbox), redirect, restricted);
+  }
+
+  get network(): Network {
+    return this.restricted ?? OPEN_NETWORK;
+  }
+
+  close(): void {
+    this.restricted?.close();
   }
 
   agentEnv(worktree: string): Environment {
@@ -58,23 +75,21 @@ export class Children {
   }
 
   /** `sealed` are more paths that the child may only read. */
-  launcher(worktree: string, sealed: readonly string[] = [], role?: ShellRequest['role']): Launch {
-    const { storage, paths } = this.run;
-    const access = this.#access(worktree, sealed);
-    return launcher({ redactor: storage.redactor, sandbox: this.#sandboxFor(role), access, registry: paths.children });
+  launcher(worktree: string, sealed: readonly string[] = []): Launch {
+    return this.#launcher(this.#access(worktree, sealed));
   }
 
   /** Runs a gate, a command, a service or `setup`. */
   shell({ role, text, worktree, variables, sealed, timeoutMs, signal, onLine }: ShellRequest): Promise<ChildEnding> {
     const env = { ...this.#projectEnv, ...this.redirect(worktree), ...variables };
-    const launch = this.launcher(worktree, sealed, role);
+    const launch = this.#launcher(this.#projectAccess(worktree, sealed ?? []), role);
     return launch({ command: 'bash', args: ['-c', text], cwd: worktree, env, timeoutMs, signal, onLine });
   }
 
   /** Shell text with which Gantry's own git runs `text` as a child. It names the variables, and holds no secret. */
   commandLine(text: string, worktree: string): string {
     const child = { command: 'sh', args: ['-c', text], cwd: worktree };
-    const { command, args } = this.#sandboxFor()?.wrap(child, this.#access(worktree, [])) ?? child;
+    const { command, args } = this.#sandboxFor()?.wrap(child, this.#projectAccess(worktree, [])) ?? child;
     const variables = Object.entries(this.#projectEnv)
       .filter(([name]) => /^[a-z_]\w*$/i.test(name))
       .map(([name, value = '']) => `${name}=${name.startsWith('GIT_') ? quoteWord(value) : `"$${name}"`}`);
@@ -83,6 +98,16 @@ export class Children {
 
   sandboxAdvice(output: string): string {
     return this.sandbox ? sandboxAdvice(output) : '';
+  }
+
+  #launcher(access: Access, role?: ShellRequest['role']): Launch {
+    const { storage, paths } = this.run;
+    return launcher({ redactor: storage.redactor, sandbox: this.#sandboxFor(role), access, registry: paths.children });
+  }
+
+  #projectAccess(worktree: string, sealed: readonly string[]): Access {
+    const access = this.#access(worktree, sealed);
+    return { ...access, hidden: [...access.hidden, ...modelCredentialFiles(this.host.env, this.host.settings)] };
   }
 
   #sandboxFor(role?: ShellRequest['role']): Sandbox | undefined {

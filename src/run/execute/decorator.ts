@@ -5,6 +5,7 @@ import type { Decorated } from '../../ledger/events.js';
 import { budgetedSpend } from '../../ledger/queries.js';
 import { Lookup } from '../files/lookup.js';
 import type { Guard } from '../integrity/guard.js';
+import type { Instructions } from '../integrity/instructions.js';
 import type { Run } from '../run.js';
 import type { Worktrees } from '../worktree/worktrees.js';
 import type { Children } from './children.js';
@@ -25,6 +26,7 @@ interface DecoratorContext {
   readonly children: Children;
   readonly worktrees: Worktrees;
   readonly guard: Guard;
+  readonly instructions: Instructions;
   agents(): AgentForStage;
 }
 
@@ -72,7 +74,7 @@ export class Decorator {
 }
 
 export function oneShot(
-  { run, children }: Pick<DecoratorContext, 'run' | 'children'>,
+  { run, host, children, instructions }: Pick<DecoratorContext, 'run' | 'host' | 'children' | 'instructions'>,
   { agent, model }: ReturnType<AgentForStage>,
   { id, prompt, cwd, signal }: { id: string; prompt: string; cwd: string; signal: AbortSignal },
 ): Promise<SessionResult> {
@@ -87,11 +89,14 @@ export function oneShot(
       GANTRY_ORCHESTRATION: run.directory,
     },
     model,
+    options: host.settings.stages[DECORATION_STAGE],
     oneShot: true,
     writable: [],
     timeoutMs: TIME_LIMIT_MS,
     signal,
     launch: children.launcher(cwd, [run.directory]),
+    network: children.network,
+    readBase: (path) => instructions.readBase(path),
     onActivity: () => {},
   });
 }

@@ -1,16 +1,19 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { type AgentForStage, chooseAgents } from '../../agent/choose.js';
+import { unpricedModels } from '../../agent/unpriced.js';
 import type { Pause } from '../../ledger/events.js';
 import { needsAgent } from '../../pattern/graph.js';
 import { Refusal } from '../../pattern/refusal.js';
 import { Guard } from '../integrity/guard.js';
+import { Instructions } from '../integrity/instructions.js';
 import { PlanWatch } from '../integrity/plan-watch.js';
 import { abort } from '../lifecycle/operator.js';
 import type { Run } from '../run.js';
 import { writeGivenScripts } from '../store/given-scripts.js';
 import { PATCHES, STEPS, UNSHARED } from '../store/layout.js';
 import { Worktrees } from '../worktree/worktrees.js';
+import { warnOfUnpriced } from './budget.js';
 import { Children } from './children.js';
 import { Decorator } from './decorator.js';
 import type { Driver } from './driver.js';
@@ -42,6 +45,8 @@ export async function drive(run: Run, host: Host): Promise<void> {
       config: host.config,
       origin: host.origin ?? {},
     });
+    if (needsAgent(run.programs.main))
+      for (const model of await unpricedModels(host.settings)) warnOfUnpriced(run, model);
     ending = (await host.onOpened?.()) ?? (await new Scheduler(driver).run());
   } catch (error) {
     if (error instanceof Refusal && (!driver || run.isUntouched)) return await refuse(run, driver, error);
@@ -55,6 +60,7 @@ export async function drive(run: Run, host: Host): Promise<void> {
   await driver?.worktrees
     .close()
     .catch((error: Error) => host.onNotice?.(`The worktree could not be tidied: ${error.message}`));
+  driver?.children.close();
 }
 
 async function createDriver(run: Run, host: Host): Promise<Driver> {
@@ -64,9 +70,10 @@ async function createDriver(run: Run, host: Host): Promise<Driver> {
 
   // A sandbox can keep children out of these only if they exist.
   for (const name of [STEPS, PATCHES, UNSHARED]) mkdirSync(join(run.directory, name), { recursive: true });
+  let agents: AgentForStage | undefined;
+  if (run.isUntouched && needsAgent(run.programs.main)) agents = chooseAgents(host.settings, host.env);
   const children = await Children.open(run, host);
   const worktrees = new Worktrees({ run, host, children });
-  let agents: AgentForStage | undefined;
 
   const guard = new Guard(run, host.settings);
   const basics = {
@@ -75,6 +82,7 @@ async function createDriver(run: Run, host: Host): Promise<Driver> {
     children,
     worktrees,
     guard,
+    instructions: new Instructions(run, host.env),
     agents: () => (agents ??= chooseAgents(host.settings, host.env)),
   };
   const driver: Driver = {
@@ -85,7 +93,6 @@ async function createDriver(run: Run, host: Host): Promise<Driver> {
     services: new Services(run, host, children, worktrees),
     decorator: new Decorator(basics),
   };
-  if (run.isUntouched && needsAgent(run.programs.main)) driver.agents();
   return driver;
 }
 
@@ -94,6 +101,7 @@ async function refuse(run: Run, driver: Driver | undefined, refusal: Refusal): P
     await driver?.worktrees.close();
     await run.discard();
   }
+  driver?.children.close();
   throw refusal;
 }
 

@@ -2,6 +2,7 @@ import type { AgentForStage } from '../../agent/choose.js';
 import type { Address } from '../../engine/effects.js';
 import type { ThreadReport } from '../../ledger/events.js';
 import type { Guard } from '../integrity/guard.js';
+import type { Instructions } from '../integrity/instructions.js';
 import type { PlanWatch } from '../integrity/plan-watch.js';
 import type { Run } from '../run.js';
 import type { Worktrees } from '../worktree/worktrees.js';
@@ -19,6 +20,7 @@ export interface Driver {
   readonly children: Children;
   readonly worktrees: Worktrees;
   readonly guard: Guard;
+  readonly instructions: Instructions;
   readonly plans: PlanWatch;
   readonly gateResults: GateResults;
   readonly gateTraffic: GateTraffic;

@@ -15,6 +15,8 @@ export interface Host extends RunSettings {
   readonly origin?: JobMetadata;
   /** Interrupts whatever runs. Its reason may be the `Pause` to record, or `'abort'`. */
   readonly signal: AbortSignal;
+  /** When the process must have ended, in milliseconds since 1970. */
+  readonly deadline?: number;
   /** A checkout to work in, in place of a worktree. */
   readonly workspace?: string;
   /** More paths for the sandbox. */

@@ -13,14 +13,14 @@ import { PATCHES } from '../store/layout.js';
 import { setAside, shortList } from './left-out.js';
 import type { ThreadWorktree } from './thread-worktree.js';
 
-export type Work = Pick<StepEnded, 'commit' | 'leftOut' | 'weakenings' | 'notes'>;
+export type Work = Pick<StepEnded, 'commit' | 'leftOut' | 'weakenings' | 'instructions' | 'notes'>;
 
 const SHOWN_PATCH_BYTES = 16 * 1024;
 const MOST_LISTED = 50;
 
 /** Makes a step's changes one commit on top of its boundary, whatever commits the step made by itself. */
 export async function commitWork(
-  { run, host }: Driver,
+  { run, host, instructions }: Driver,
   { step, context, key }: ChildEffect,
   { workspace }: ThreadWorktree,
   changes: readonly Change[],
@@ -50,15 +50,14 @@ export async function commitWork(
   // A gate judges the commit, so what is not in it must not stay on the disk.
   if (leftOut.length > 0) await workspace.reset(workspace.commit);
 
-  const weakenings = commit
-    ? await findWeakenings(
-        workspace,
-        parent,
-        commit,
-        kept.map(({ path }) => path),
-      )
-    : [];
-  return { commit, leftOut: some(shortList(leftOut, key)), weakenings: some(weakenings) };
+  const paths = commit ? kept.map(({ path }) => path) : [];
+  const weakenings = commit ? await findWeakenings(workspace, parent, commit, paths) : [];
+  return {
+    commit,
+    leftOut: some(shortList(leftOut, key)),
+    weakenings: some(weakenings),
+    instructions: some(await instructions.among(paths)),
+  };
 }
 
 /** Takes changes out of the worktree. They are kept as a patch in the orchestration directory, or else as copies. */

@@ -1,6 +1,5 @@
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { SessionRequest, SessionResult } from '../../../agent/agent.js';
+import type { SessionResult } from '../../../agent/agent.js';
 import { writeText } from '../../../catalog/files.js';
 import type { AgentEffect } from '../../../engine/effects.js';
 import type { StepEnded } from '../../../ledger/events.js';
@@ -10,44 +9,55 @@ import { briefingFor } from '../../briefing/briefing.js';
 import { Lookup } from '../../files/lookup.js';
 import { stepFiles, transcriptFile } from '../../store/layout.js';
 import { Attempt } from '../attempt.js';
-import { insistOnBudget } from '../budget.js';
+import { budgetOf, insistOnBudget, overCostLimit, warnOfUnpriced } from '../budget.js';
+import { afterCutShort, keepOutputs, offerOfPatch, type Start } from '../cut-short.js';
 import type { Driver } from '../driver.js';
 import { Held, Interrupted } from '../interruption.js';
 import { schemaChecks } from '../output-schema.js';
 import { collectOutputs, noteTimeOut } from '../outputs.js';
+import { afterFault, fallbackModel, waitedForRetry } from '../provider-wait.js';
 import { withTranscript } from '../transcript-file.js';
 import { mechanicalMessage, summarizeReview } from './decorations.js';
 
-/** The agent CLIs have already waited out a short overload by themselves. */
-const RETRY_AFTER_MS = [5_000, 30_000];
 const REPLY_CHARS = 8000;
+const MOST_DENIED = 20;
 
-/** One agent step. A provider's fault is no outcome: the step is tried again, or the run pauses before it. */
+/** One agent step. A provider's fault or the cost limit is no outcome: the step continues later, or after a pause. */
 export async function performSession(driver: Driver, effect: AgentEffect, signal: AbortSignal): Promise<void> {
-  const delays = [...RETRY_AFTER_MS];
-  let mayContinue = true;
+  if (await waitedForRetry(driver, effect, signal)) return;
 
-  for (;;) {
-    const { attempt, result, notes } = await runSession(driver, effect, mayContinue, signal);
-    const { ending, costUsd } = result;
-    if (ending.kind === 'interrupted') return attempt.interrupt({ costUsd });
-    if (ending.kind === 'finished' || ending.kind === 'dead') {
+  let session = await runSession(driver, effect, true, signal);
+  if (session.result.ending.kind === 'no-conversation') {
+    await session.attempt.giveUp({ refused: true });
+    session = await runSession(driver, effect, false, signal);
+  }
+
+  const { attempt, result, notes } = session;
+  const { ending, costUsd, conversation } = result;
+  const cutShort = (retryAt?: string): Promise<void> => {
+    if (conversation) keepOutputs(driver.run, effect);
+    return attempt.giveUp({ costUsd, refused: true, conversation, retryAt });
+  };
+
+  switch (ending.kind) {
+    case 'interrupted':
+      return attempt.interrupt({ costUsd });
+    case 'over-budget':
+      await cutShort();
+      throw overCostLimit(driver.run.view);
+    case 'provider-fault': {
+      const next = afterFault(driver, effect, ending);
+      await cutShort(next.retryAt);
+      if (next.pause) throw new Held(next.pause, 'everything');
+      return driver.host.onNotice?.(next.notice);
+    }
+    case 'no-conversation':
+      throw new Error('An agent that was given no conversation cannot have missed one.');
+    case 'finished':
+    case 'dead': {
       const ended = await endSession(driver, effect, attempt, result, notes);
       return effect.summarize && ended.verdict ? summarizeReview(driver, effect, ended, signal) : undefined;
     }
-
-    await attempt.giveUp({ costUsd, refused: true });
-    if (ending.kind === 'no-conversation') {
-      mayContinue = false;
-      continue;
-    }
-    const delay = ending.transient ? delays.shift() : undefined;
-    if (delay === undefined) throw new Held({ reason: 'provider', note: `${ending.reason}.` }, 'everything');
-    driver.host.onNotice?.(`${ending.reason}. Trying again in ${delay / 1000} s.`);
-    await sleep(delay, undefined, { signal }).catch(() => Promise.reject(new Interrupted()));
-    // This also shows other jobs that the run is alive, which they judge by the time that one session may take.
-    const halt = await driver.host.atBoundary?.(effect);
-    if (halt) throw new Held(halt, 'everything');
   }
 }
 
@@ -57,15 +67,20 @@ async function runSession(
   mayContinue: boolean,
   signal: AbortSignal,
 ): Promise<{ attempt: Attempt; result: SessionResult; notes?: string[] }> {
-  const { run, host, children } = driver;
+  const { run, host, children, instructions } = driver;
   insistOnBudget(run.view);
-  const { agent, model } = driver.agents()(effect.stage);
+  const { agent, model: usualModel } = driver.agents()(effect.stage);
+  const model = fallbackModel(driver, effect) ?? usualModel;
   const worktree = await driver.worktrees.prepared(effect, signal);
   const lookup = new Lookup(run, effect.context.directories, worktree.directory);
 
-  const { conversation, handover, notes } = conversationFor(driver, effect, mayContinue ? agent.name : undefined);
-  const prompt = run.storage.redactor.redact(renderBriefing(await briefingFor(driver, effect, lookup, handover)));
-  writeText(stepFiles(run.directory, effect.key).prompt, prompt);
+  const continuer = mayContinue ? agent.name : undefined;
+  const start =
+    (await afterCutShort(run, effect, worktree.workspace, continuer)) ?? freshStart(driver, effect, continuer);
+  const judged = effect.judges ? await instructions.asInBase(worktree.workspace) : undefined;
+  const notices = [...start.notices, ...(judged?.notices ?? [])];
+  const briefing = run.storage.redactor.redact(renderBriefing(await briefingFor(driver, effect, lookup, notices)));
+  writeText(stepFiles(run.directory, effect.key).prompt, briefing);
 
   // Another branch may have started the last session that the budget allows while this one was being briefed.
   insistOnBudget(run.view);
@@ -83,46 +98,56 @@ async function runSession(
     ({ name, path }) => [`GANTRY_OUTPUT_${name.toUpperCase()}`, join(run.directory, path)] as const,
   );
 
-  const result = await agent.run({
-    prompt,
-    cwd: worktree.directory,
-    env: {
-      ...children.agentEnv(worktree.directory),
-      ...Object.fromEntries(outputs),
-      GANTRY_STEP: effect.step,
-      GANTRY_PROMPT: effect.prompt,
-      GANTRY_TASK: task ? join(lookup[task.root], task.path) : '',
-      GANTRY_ORCHESTRATION: run.directory,
-    },
-    model,
-    oneShot: false,
-    writable: [run.directory],
-    conversation,
-    timeoutMs: effect.timeoutMs ?? host.settings.sessionTimeoutMs,
-    signal,
-    launch: withTranscript(
-      children.launcher(worktree.directory, attempt.sealed),
-      transcriptFile(run.directory, effect.key),
-      { agent: agent.name, model },
-    ),
-    onActivity: attempt.onLine,
-  });
-  return { attempt, result, notes };
+  const work = (): Promise<SessionResult> =>
+    agent.run({
+      prompt: start.prompt ?? briefing,
+      cwd: worktree.directory,
+      env: {
+        ...children.agentEnv(worktree.directory),
+        ...Object.fromEntries(outputs),
+        GANTRY_STEP: effect.step,
+        GANTRY_PROMPT: effect.prompt,
+        GANTRY_TASK: task ? join(lookup[task.root], task.path) : '',
+        GANTRY_ORCHESTRATION: run.directory,
+      },
+      model,
+      options: host.settings.stages[effect.stage],
+      oneShot: false,
+      writable: [run.directory],
+      conversation: start.conversation,
+      budget: budgetOf(run.view, effect.key),
+      timeoutMs: effect.timeoutMs ?? host.settings.sessionTimeoutMs,
+      signal,
+      launch: withTranscript(
+        children.launcher(worktree.directory, attempt.sealed),
+        transcriptFile(run.directory, effect.key),
+        { agent: agent.name, model },
+      ),
+      network: children.network,
+      readBase: (path) => instructions.readBase(path),
+      onActivity: attempt.onLine,
+    });
+
+  await start.restore?.();
+  instructions.resetHome();
+  const result = await (judged ? judged.during(work) : work());
+  instructions.resetHome();
+  if (result.unpriced) warnOfUnpriced(run, result.unpriced);
+  return { attempt, result, notes: start.notes };
 }
 
-/** The conversation to continue or, where that cannot be had, its last reply. */
-function conversationFor(
-  { run }: Driver,
-  { conversation }: AgentEffect,
-  agent: string | undefined,
-): { conversation?: SessionRequest['conversation']; handover: string[]; notes?: string[] } {
+/** The conversation that the pattern names or, where that cannot be had, its last reply. */
+function freshStart({ run }: Driver, effect: AgentEffect, agent: string | undefined): Start {
+  const { conversation } = effect;
+  const notices = offerOfPatch(run, effect);
   const earlier = conversation && run.view.stepsByKey.get(conversation.key);
-  if (!earlier) return { handover: [] };
+  if (!earlier) return { notices };
 
   const id = earlier.agent === agent ? earlier.result?.conversation : undefined;
-  if (id !== undefined) return { conversation: { id, mode: conversation.mode }, handover: [] };
+  if (id !== undefined) return { conversation: { id, mode: conversation.mode }, notices };
   return {
-    handover: [
+    notices: [
+      ...notices,
       `You follow on from the session ${earlier.step}, whose conversation is not available. Its final reply was:\n\n${earlier.result?.excerpt ?? '(none)'}`,
     ],
     notes: [
@@ -139,12 +164,13 @@ async function endSession(
   notes?: string[],
 ): Promise<StepEnded> {
   const { run, decorator } = driver;
-  const { ending, reply, costUsd, tokens, conversation } = result;
+  const { ending, reply, costUsd, tokens, conversation, denied } = result;
   const spent = {
     excerpt: bound(reply, REPLY_CHARS) || undefined,
     costUsd,
     tokens,
     conversation,
+    denied: denied?.slice(0, MOST_DENIED),
     notes,
     draft: decorator.isOn,
   };
@@ -164,12 +190,12 @@ async function endSession(
 }
 
 function verdictOf(
-  { stage, outputs: targets }: AgentEffect,
+  { verdict, outputs: targets }: AgentEffect,
   outputs: NonNullable<StepEnded['outputs']>,
 ): StepEnded['verdict'] {
-  const decision = targets.find(({ values }) => values);
+  const decision = targets.find(({ name }) => name === verdict);
   const value = decision && outputs[decision.name]?.value;
-  if (stage !== 'review' || value === undefined) return undefined;
+  if (value === undefined) return undefined;
 
   const note = targets.find(({ values, isDirectory }) => !values && !isDirectory);
   return { value, passed: value === decision!.values![0], note: note && outputs[note.name]?.text };
