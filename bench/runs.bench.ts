@@ -163,6 +163,24 @@ test('parallel', async () => {
   );
 });
 
+test('needs', async () => {
+  // Two tasks in a row, and then four that need only those.
+  const waitingAgent = String.raw`case $GANTRY_STEP in
+    plan_milestones) echo work > "$GANTRY_OUTPUT_PLAN_SCOPE"; echo All > "$GANTRY_OUTPUT_MILESTONES/1.md" ;;
+    plan_sprints) for n in 1 2; do echo Wait. > "$GANTRY_OUTPUT_SPRINTS/$n.md"; done
+      for n in {3..6}; do printf '+++\nneeds = ["2"]\n+++\nWait.\n' > "$GANTRY_OUTPUT_SPRINTS/$n.md"; done ;;
+    execute) sleep 2; echo done > "task-$$.txt" ;;
+    review) echo complete > "$GANTRY_OUTPUT_REVIEW_VERDICT" ;;
+    milestone_review) echo complete > "$GANTRY_OUTPUT_MILESTONE_VERDICT" ;;
+  esac`;
+  const withJobs = (jobs) => () => {
+    const args = ['plan.md', '--gate', 'true', '--param', 'jobs', jobs, ...run(waitingAgent)];
+    return msOf(once(new Project({ 'plan.md': 'Six things.\n' }), (project) => timedGantry(project, args)));
+  };
+  const [one, four] = await sideBySide(1, [withJobs('1'), withJobs('4')]);
+  print('Six 2 s tasks of `build`, four of them independent, `jobs = 4` beside 1', times(four, one), `${seconds(four)} and ${seconds(one)}`);
+});
+
 test('requests', async () => {
   const sprints = 'for n in {1..100}; do brief sprints $n.md "Write $n"; done';
   const behaviours = Object.entries(willing({ 'prompt:write-sprints': sprints })).map(([key, text]) => [

@@ -194,13 +194,39 @@ shape(
     expect(project.prompt('builder', 1)).toContain('```\nIndex it\n  - with stemming\n```');
     expect(project.prompt('builder', 2)).toContain('```\nRank it\n```');
   },
-  '\uFEFF- [ ] Index it\r\n  - with stemming\r\n- [x] Parse it\r\n\r\n# Later\r\n```\r\n- not an item\r\n```\r\n1. Rank it',
+  '\uFEFF- [ ] Index it\r\n  - with stemming\r\n- [x] Parse it\r\n\r\n# Later\r\n```\r\n- not an item\r\n```\r\n- a note\r\n1. [ ] Rank it',
 );
 
 shape('ralph-loop', 'a plan with no list costs nothing', {}, async (project, start) => {
   expect((await start(1)).stop.note).toContain('no open list item');
   expect(project.sessions()).toEqual([]);
 });
+
+shape(
+  'backlog',
+  'the planner is shown its backlog and the gate, and a critic judges the goal',
+  {
+    pick_next: `say backlog_items '[{"title": "Stemming", "status": "deferred", "note": "Later."}]'
+      if [ $nth = 1 ]; then say next_move build; brief next_brief index.md '# Index it'; else say next_move done; fi`,
+    critic: 'say critic_verdict pass; say critic_report Met.',
+  },
+  async (project, start) => {
+    await start(0);
+    expect(project.sessions()).toEqual(['pick_next', 'builder index', 'pick_next', 'critic']);
+    expect(project.prompt('pick_next', 2)).toMatch(/"Stemming", "status": "deferred"[^]*exited with code 0/);
+  },
+);
+
+shape(
+  'research-then-fork',
+  'each builder follows on from the one study',
+  { study_project: 'brief forked_pieces a.md A; brief forked_pieces b.md B; echo "It uses SQLite."', forked_builder: BUILDER },
+  async (project, start) => {
+    await start(0);
+    expect([project.count('study_project'), project.files('main')]).toEqual([1, ['a.txt', 'b.txt', 'plan.md']]);
+    expect(project.prompt('forked_builder', 2)).toContain('It uses SQLite.');
+  },
+);
 
 shape(
   'red-team-loop',

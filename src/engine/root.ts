@@ -7,7 +7,7 @@ import type { Behaviour, Turn } from './turn.js';
 
 /** The run as a whole: the entry pattern, then the ticks in the plan's list, the final merge, and the record of its completion. */
 export const root: Behaviour<Root> = {
-  proceed(turn, { phase }) {
+  proceed(turn, { phase, isListSettled }) {
     const { context, draft } = turn;
     const green = draft.failedTasks === 0;
     if (phase === 'tick') return tick(turn);
@@ -15,9 +15,9 @@ export const root: Behaviour<Root> = {
     if (phase !== 'enter') return turn.request({ type: 'complete', green });
 
     const { parameters, source, base } = draft.started;
-    if (context.main.header.ticksPlan && source?.list?.open === 0) {
-      const note = `${source.list.file} has no open list item: all that it lists is done, so nothing was built. For more work, add an open item and run the plan again.`;
-      return raiseStop(turn, { kind: 'authored', step: 'read_plan', note }, turn.thread.stack);
+    if (context.main.header.ticksPlan && source?.list?.open === 0 && !isListSettled) {
+      const note = `${source.list.file} has no open list item: all that it lists is done, so nothing was built. For more work, add an open item and run the plan again. Resume only if the work is not in that list, but in the text around it.`;
+      return raiseStop(turn, { kind: 'authored', step: 'read_plan', note }, [{ kind: 'root', phase, isListSettled: true }]);
     }
     const values = {
       ...parameters,

@@ -94,6 +94,8 @@ export interface Failure {
 export interface Root {
   readonly kind: 'root';
   readonly phase: 'enter' | 'tick' | 'merge' | 'complete';
+  /** A person has been told that the plan's list has nothing open, and has resumed all the same. */
+  readonly isListSettled?: boolean;
 }
 
 export interface Invocation {

@@ -43,7 +43,7 @@ function aboutPlan({ plan: { location, list } = {} }: RunFacts): string[] {
   const lines = [];
   if (location)
     lines.push(`In the project, that plan is \`${location}\`. Documents that it mentions may lie beside it.`);
-  if (list) {
+  if (list?.open) {
     lines.push(
       `\`${list.file}\` marks what is done${list.tag ? ` (the tag in use is \`${list.tag}\`)` : ''}. Only its open items are work: not its notes, and nothing that is ticked, done or set aside. Leave the marks as they are.`,
     );

@@ -7,6 +7,8 @@ import type { Context } from '../context.js';
 import { Screen } from '../screen.js';
 import { check } from './check.js';
 import { add, type CopyOptions, fork } from './copy.js';
+import { patternJson } from './describe.js';
+import { indexFolder } from './index-folder.js';
 import { list } from './list.js';
 import { select } from './selection.js';
 import { test, type TestOptions } from './test.js';
@@ -43,10 +45,13 @@ function addReadingCommands(pattern: Command, context: Context): void {
     .argument(...SELECTOR)
     .addOption(new Option('--ascii', 'draw it as text (the default)').conflicts('mermaid'))
     .option('--mermaid', 'draw it as a Mermaid flowchart')
+    .addOption(new Option('--json', 'print it as one object, with its includes').conflicts(['ascii', 'mermaid']))
     .option('--fold <patterns...>', "leave out these patterns' steps, where the file has them")
     .addHelpText('after', examples('show build', 'show ./mine.toml --mermaid'))
-    .action((selector: string, { mermaid, fold = [] }: { mermaid?: boolean; fold?: string[] }) => {
-      const program = folded(select(context, selector).program, fold);
+    .action((selector: string, { mermaid, json, fold = [] }: { mermaid?: boolean; json?: boolean; fold?: string[] }) => {
+      const selection = select(context, selector);
+      const program = folded(selection.program, fold);
+      if (json) return new Screen(context, 'stdout').printJson(patternJson({ ...selection, program }));
       new Screen(context, 'stdout').print([
         mermaid ? mermaidDiagram(program, MOST_STEPS_DRAWN) : asciiDiagram(program),
       ]);
@@ -106,6 +111,14 @@ function addOwningCommands(pattern: Command, context: Context): void {
     .option('--write', 'write the files')
     .addHelpText('after', examples('add ../team-patterns release', 'add ../team-patterns#v2 release --write'))
     .action((source: string, name: string, options: CopyOptions) => add(context, source, name, options));
+
+  pattern
+    .command('index')
+    .summary("write a folder's index.json, for others to add patterns from")
+    .argument('[folder]', 'a folder of patterns, or one with patterns/ and agent-prompts/ in it (default: .gantry)')
+    .addOption(new Option('--write').hideHelp())
+    .addHelpText('after', examples('index', 'index public/patterns'))
+    .action((folder: string | undefined) => indexFolder(context, folder));
 
   pattern
     .command('update')

@@ -1,4 +1,5 @@
 import type { Listing } from '../../catalog/catalog.js';
+import type { Header } from '../../pattern/program.js';
 import { indented, oneLine, paragraphs, type Style, wrapped } from '../../report/terminal/style.js';
 import type { Context } from '../context.js';
 import { Screen } from '../screen.js';
@@ -38,10 +39,11 @@ function describe({ name, tier, header }: Listing, { paint, width }: Style): str
 }
 
 function toJson({ name, tier, label, header, problem }: Listing): object {
+  return { name, tier, file: label, ...headerJson(header), problem };
+}
+
+export function headerJson(header: Header): object {
   return {
-    name,
-    tier,
-    file: label,
     title: header.title ?? null,
     description: header.description,
     when_to_use: header.whenToUse ?? null,
@@ -51,6 +53,5 @@ function toJson({ name, tier, label, header, problem }: Listing): object {
     credits: header.credits,
     default: header.default,
     flags: header.cliFlags.map(({ flag }) => flag),
-    problem,
   };
 }

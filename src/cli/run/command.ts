@@ -6,6 +6,8 @@ import { suggest } from '../../pattern/spelling.js';
 import { PROMPT_PATTERN } from '../../run/lifecycle/prompt-plan.js';
 import type { Context } from '../context.js';
 import { catalogHere } from '../pattern/selection.js';
+import { patternHelp } from '../pattern/describe.js';
+import { select } from '../pattern/selection.js';
 import { readLooseWords, readParameterPairs } from './arguments.js';
 import { addRunOptions, collect, readRunOptions } from './options.js';
 import { withPromptAsPlan } from './prompt.js';
@@ -25,9 +27,18 @@ export function mountRun(program: Command, context: Context): void {
     .allowUnknownOption()
     .optionsGroup('What to run:')
     .option('--prompt <text>', 'what to do, in plain words, in place of a plan file (default pattern: task)')
-    .option('--pattern <name|file.toml>', 'the pattern to run (default: build); inputs fill its parameters in order')
+    .option(
+      '--pattern <name|file.toml>',
+      'the pattern to run (default: build); inputs fill its parameters in order, and --help lists them',
+    )
     .option('--param <name value>', "set one of the pattern's parameters; repeatable", collect)
     .option('--restart', "begin this plan's run afresh, keeping the old one readable");
+
+  const generalHelp = program.helpInformation.bind(program);
+  program.helpInformation = (options) => {
+    const { pattern } = program.opts<Choices>();
+    return pattern === undefined ? generalHelp(options) : patternHelp(select(context, pattern), pattern);
+  };
 
   addRunOptions(program).action(async (inputs: string[], choices: Choices) => {
     const { prompt, pattern, param = [], restart = false } = choices;

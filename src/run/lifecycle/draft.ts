@@ -70,7 +70,7 @@ export async function draftRun({ repository }: RunStorage, request: RunRequest):
   parameters[source.parameter] = within(repository.root, path) ?? basename(path);
 
   const folder = planName(path);
-  const idUnder = (prefix: string): string => runId(prefix, name, source.text.normalize());
+  const idUnder = (prefix: string): string => runId(prefix, name, (source.identity ?? source.text).normalize());
   const formerId = folder === plan ? undefined : idUnder(folder);
   return { id: idUnder(plan), formerId, plan, folder, selector, name, bundle, programs, parameters, source };
 }

@@ -12,6 +12,8 @@ const ATTACHMENT = /\.(png|jpe?g|gif|webp|ico|pdf|docx|xlsx|zip)$/i;
 export interface PlanText {
   readonly name: string;
   readonly text: string;
+  /** What the run's id is made from, where that is more than `text`. */
+  readonly identity?: string;
   readonly title: string;
   /** Where the source is a directory: its path, and its files. `text` is then all of them, each under its name. */
   readonly directory?: { readonly path: string; readonly files: readonly string[] };
@@ -53,13 +55,12 @@ function readDirectory(path: string, label: string, name: string): PlanText {
     label,
   );
 
-  const text = files
-    .map(
-      (file) =>
-        `## ${file.normalize()}\n\n${ATTACHMENT.test(file) ? '(Not text.)' : readProse(join(path, file)).trimEnd()}\n`,
-    )
-    .join('\n');
-  return { name, text, title: name, directory: { path, files } };
+  const joined = (read: (file: string) => string): string =>
+    files.map((file) => `## ${file.normalize()}\n\n${read(join(path, file)).trimEnd()}\n`).join('\n');
+  const text = joined((file) => (ATTACHMENT.test(file) ? '(Not text.)' : readProse(file)));
+  // An image's bytes are shown to nobody, but stored runs have them in their ids.
+  const identity = joined((file) => new TextDecoder().decode(readFileSync(file)).replace(/\r\n?/g, '\n'));
+  return { name, text, identity, title: name, directory: { path, files } };
 }
 
 function insistOnSize(bytes: number, label: string): void {

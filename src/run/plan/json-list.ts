@@ -23,7 +23,10 @@ export function readJsonList(text: string, tag = 'master'): TaskList | undefined
   if (!entries?.every((entry) => entry.type === 'object' && titleKeyOf(fieldsOf(entry)))) return undefined;
 
   const markKey = MARK_KEYS.find((key) => entries.some((entry) => isMark(fieldsOf(entry)[key])));
-  if (markKey === undefined) return entries.length === 0 ? { items: [], hasMarks: true } : undefined;
+  if (markKey === undefined) {
+    const isEmptyList = entries.length === 0 && /"(tasks|userStories)"/.test(text);
+    return isEmptyList ? { items: [], hasMarks: true } : undefined;
+  }
 
   const keyOf = keyMaker();
   const done = doneValue(entries.map((entry) => fieldsOf(entry)[markKey]));
@@ -44,8 +47,9 @@ function listIn(root: Node, tag: string): Node | undefined {
     node && LIST_KEYS.map((key) => findNodeAtLocation(node, [key])).find((list) => list?.type === 'array');
   if (root.type === 'array') return root;
 
-  const tagged = (root.children ?? []).flatMap(({ children }) => listUnder(children?.[1]) ?? []);
-  return listUnder(root) ?? listUnder(findNodeAtLocation(root, [tag])) ?? (tagged.length === 1 ? tagged[0] : undefined);
+  const tags = findNodeAtLocation(root, ['tags']) ?? root;
+  const tagged = (tags.children ?? []).flatMap(({ children }) => listUnder(children?.[1]) ?? []);
+  return listUnder(root) ?? listUnder(findNodeAtLocation(tags, [tag])) ?? (tagged.length === 1 ? tagged[0] : undefined);
 }
 
 function inBuildingOrder(open: readonly { name: string; fields: Fields; item: Item }[]): TaskList {

@@ -64,19 +64,27 @@ function stagePlan({ driver: { run }, input, outputs: [directory] }: Job): void 
 async function listItems({ driver: { run }, input, outputs: [directory] }: Job): Promise<void> {
   const files = statSync(input).isDirectory() ? filesUnder(input) : undefined;
   const list = await listAt(run, input, files);
+  if (!list && !files) throw new Refusal(`${basename(input)} is no list of tasks. ${whyNoList(readProse(input))}`);
   if (list?.faults?.length) throw new Refusal(list.faults.join(' '));
 
   const texts =
     list?.items.map(({ text }) => text) ??
     (files ? taskFilesIn(input) : []).map((file) => readProse(join(input, file)));
   if (texts.length === 0) {
-    throw new Refusal(
-      'The plan has no open list item. Write each task as `- [ ] …` in Markdown or, in JSON, as an object with a "title" and a "passes" or "status".',
-    );
+    throw new Refusal('The plan has no open list item. Write each task as `- [ ] …`, on a line of its own.');
   }
   texts.forEach((text, index) =>
     writeText(join(directory!, `item-${String(index + 1).padStart(3, '0')}.md`), `${text.trimEnd()}\n`),
   );
+}
+
+function whyNoList(json: string): string {
+  try {
+    JSON.parse(json);
+    return 'Give each task a "title", and a "passes" or "status". Or use `build`, whose planner reads any text.';
+  } catch (error) {
+    return `It is not valid JSON: ${(error as Error).message}`;
+  }
 }
 
 /** Whoever writes the tasks again starts with an empty directory, so tasks with a fault are put aside to copy from. */
