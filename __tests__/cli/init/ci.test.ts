@@ -139,6 +139,13 @@ test.each([
   expect(examined(ci(jobs)).gate).toBe(gate);
 });
 
+test('tests that need root are named, and an action that gives a toolchain its version stays', () => {
+  const versions = { id: 'read', uses: 'acme/versions@v1' };
+  const go = { uses: 'actions/setup-go@v6', with: { 'go-version': '${{ steps.read.outputs.go }}' } };
+  const { steps, leftOut } = examined(ci({ test: job([versions, go, 'make test', 'sudo -E make root-test']) }));
+  expect([steps, leftOut]).toEqual([[versions, go], [expect.stringMatching(/root-test.*needs root/)]]);
+});
+
 test('a called workflow is read with its inputs', () => {
   const called = {
     on: { workflow_call: { inputs: { target: { default: 'all' } } } },

@@ -1,6 +1,6 @@
 import { type Ci, readCi } from './ci/read.js';
 import type { Preparation, Project } from './project.js';
-import { type Command, isSameCommand, scriptOf } from './script.js';
+import { type Command, isAmong, scriptOf } from './script.js';
 import { type Found, survey } from './survey.js';
 
 export interface Examination {
@@ -43,10 +43,6 @@ export function examine(root: string): Examination {
   };
   const hasTests = ci.runsTests || guesses.some(({ gate }) => gate);
   return { project, ci, hasTests, evidence: guesses.map(({ evidence }) => evidence) };
-}
-
-function isAmong(command: Command, others: readonly Command[]): boolean {
-  return others.some((other) => isSameCommand(command, other));
 }
 
 /** What GitHub's runners lack, unless the CI's own steps have set that language up. */

@@ -14,6 +14,15 @@ export interface Command {
 
 export const WORKSPACE = '${{ github.workspace }}';
 
+/** Parallel tasks have worktrees of their own, and no command of theirs is given the runner's files. */
+const RUNNER_VARIABLES = {
+  GITHUB_WORKSPACE: '"$PWD"',
+  GITHUB_ENV: '/dev/null',
+  GITHUB_OUTPUT: '/dev/null',
+  GITHUB_STEP_SUMMARY: '/dev/null',
+  RUNNER_TEMP: '"$(mktemp -d)"',
+};
+
 /** A script for `bash -e`, in which no command's folder or variables reach the next. */
 export function scriptOf(commands: readonly Command[]): string | undefined {
   const groups: { opening: string[]; texts: string[] }[] = [];
@@ -31,13 +40,13 @@ export function scriptOf(commands: readonly Command[]): string | undefined {
       return opening.length > 0 ? subshell([...opening, ...lines]) : lines;
     })
     .join('\n');
-  // Parallel tasks have worktrees of their own, and each must judge its own files.
-  return script.includes('GITHUB_WORKSPACE') ? `export GITHUB_WORKSPACE="$PWD"\n${script}` : script || undefined;
+  const needed = Object.entries(RUNNER_VARIABLES).filter(([name]) => script.includes(name));
+  return [...needed.map(([name, value]) => `export ${name}=${value}`), script].join('\n') || undefined;
 }
 
-export function isSameCommand(a: Command, b: Command): boolean {
-  const key = ({ text, directory, context = [] }: Command): string => [directory, ...context, text].join('\n');
-  return key(a) === key(b);
+export function isAmong(wanted: Command, others: readonly Command[]): boolean {
+  const key = (command: Command): string => [...openingOf(command), command.text].join('\n');
+  return others.map(key).includes(key(wanted));
 }
 
 function openingOf({ directory, env = {}, context = [] }: Command): string[] {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Preparation, Variables } from '../project.js';
-import { type Command, isSameCommand, WORKSPACE } from '../script.js';
+import { type Command, isAmong, WORKSPACE } from '../script.js';
 import { expressionsIn } from './expressions.js';
 import type { Notes } from './notes.js';
 import { has, isNeededBy, sameTool, versionOf } from './select.js';
@@ -22,13 +22,10 @@ export function combine(jobs: readonly Taken[], notes: Notes): Combined {
   const ownEnv = (taken: Taken, more: unknown): Variables =>
     without({ ...taken.env, ...(more as Variables) }, (name, value) => env[name] === value);
 
-  const commands = (part: 'setup' | 'gate', order: readonly Taken[]): Command[] =>
-    order.flatMap((taken, index) => {
-      const earlier = order.slice(0, index).flatMap((each) => each[part]);
-      return taken[part]
-        .filter((command) => !earlier.some((other) => isSameCommand(other, command)))
-        .map((command) => ({ ...command, env: ownEnv(taken, command.env) }));
-    });
+  const commands = (part: 'setup' | 'gate', order: readonly Taken[]): Command[] => {
+    const byJob = order.map((taken) => taken[part].map((each) => ({ ...each, env: ownEnv(taken, each.env) })));
+    return byJob.flatMap((own, index) => own.filter((each) => !isAmong(each, byJob.slice(0, index).flat())));
+  };
   // Builds that other jobs wait for come first, and then the quick checks.
   const turn = (taken: Taken): number =>
     jobs.some((other) => isNeededBy(taken, other)) ? 0 : has(taken, 'test') ? 2 : 1;
@@ -76,7 +73,7 @@ function addStep(steps: Preparation[], next: Preparation, label: string, notes: 
 /** A step that reads another's output stays only if that one does, and one that only gives an output only if it is read. */
 function connected(steps: readonly Preparation[], notes: Notes): Preparation[] {
   const idsReadBy = ({ step }: Preparation): string[] =>
-    expressionsIn(step).flatMap((source) => /^steps\.([\w-]+)/.exec(source)?.[1] ?? []);
+    expressionsIn(step).flatMap((source) => source.match(/(?<=\bsteps\.)[\w-]+/g) ?? []);
   const fed = steps.filter((each, index) => {
     const missing = idsReadBy(each).find((id) => !steps.slice(0, index).some(({ step }) => step.id === id));
     if (missing) notes.add(nameOf(each.step.uses), `it needs the step ${missing}`);

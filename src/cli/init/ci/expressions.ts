@@ -19,6 +19,9 @@ const EXPRESSION = /\$\{\{\s*((?:'[^']*'|[^'])*?)\s*\}\}/g;
 const CONTEXTS = 'github env vars job jobs steps runner secrets strategy matrix needs inputs'.split(' ');
 const WHOLLY_KNOWN = ['matrix', 'inputs'];
 
+const PORTABLE =
+  /^(runner|vars|env|steps)\.|^github\.(workspace|sha|ref|ref_name|head_ref|job|workflow|repository|run_id)$/;
+
 /** As in a job where all has gone well. */
 const STATUS = new Map(
   Object.entries({ success: true, always: true, failure: false, cancelled: false }).map(([name, value]) => [
@@ -43,6 +46,12 @@ export function interpolate<Value>(value: Value, scope: Scope): Value {
 export function expressionsIn(value: unknown): string[] {
   if (typeof value === 'string') return [...value.matchAll(EXPRESSION)].map(([, source]) => source!);
   return typeof value === 'object' && value !== null ? Object.values(value).flatMap(expressionsIn) : [];
+}
+
+/** Whether it means the same in Gantry's job, and holds no secret. */
+export function isPortable(source: string): boolean {
+  const paths = source.replace(/'[^']*'/g, '').match(/[a-z_][\w-]*(\.[\w*-]+)+/gi) ?? [];
+  return !source.includes('[') && paths.every((path) => PORTABLE.test(path));
 }
 
 /** An `if:`, or undefined where it depends on what only a running job knows. */

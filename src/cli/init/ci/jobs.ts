@@ -16,8 +16,10 @@ import { type Notes } from './notes.js';
 
 /** A job as it would run for a pull request: one cell of its matrix, with its composite actions written out. */
 export interface CiJob {
-  /** Its workflow's file, its id and its cell, for a person to read. */
+  /** Its workflow's file and its id, for a person to read. */
   readonly label: string;
+  /** Its values of the matrix. */
+  readonly cell: string;
   readonly path: string;
   readonly id: string;
   /** Its id and its name. */
@@ -90,7 +92,8 @@ export class JobReader {
     const steps = job.steps.map((step) => (step.run === undefined ? step : { ...defaults, ...step }));
     const cell = Object.values(outer.matrix).filter((value) => typeof value !== 'object' && value !== '');
     return {
-      label: `${basename(path)}, job ${id}${cell.length > 0 ? ` (${cell.join(', ')})` : ''}`,
+      label: `${basename(path)}, job ${id}`,
+      cell: cell.join(', '),
       path,
       id,
       title: `${id} ${job.name ?? ''}`,

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { combine, type Combined } from './combine.js';
 import { NotTaken, readWorkflow, type WorkflowFile, workflowPaths } from './files.js';
-import { JobReader, soundsLikeDeployment } from './jobs.js';
+import { type CiJob, JobReader, soundsLikeDeployment } from './jobs.js';
 import { Notes } from './notes.js';
 import { has, select, SOUNDS_LIKE_CHECK } from './select.js';
 import { take } from './take.js';
@@ -52,11 +52,19 @@ export function readCi(root: string): Ci {
   );
   return {
     ...combined,
-    jobs: chosen.map(({ job }) => job.label),
+    jobs: describeJobs(chosen.map(({ job }) => job)),
     runsTests: chosen.some((taken) => has(taken, 'test')),
     names: [...new Set(watched.map(({ name }) => name))],
     leftOut: [...new Set([...chosen.flatMap((taken) => taken.notes.lines), ...notes.lines])],
   };
+}
+
+function describeJobs(jobs: readonly CiJob[]): string[] {
+  return [...new Set(jobs.map(({ label }) => label))].map((label) => {
+    const cells = jobs.filter((job) => job.label === label).map(({ cell }) => cell);
+    const which = cells.length > 1 ? `${cells.length} times` : cells[0];
+    return which ? `${label} (${which})` : label;
+  });
 }
 
 function runsOnPullRequests({ on }: WorkflowFile): boolean {

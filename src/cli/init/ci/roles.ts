@@ -14,6 +14,10 @@ export type Role =
 
 const any = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'));
 
+/** One of these at the start of a command, and not as an argument. */
+const program = (names: string): RegExp =>
+  new RegExp(String.raw`(^|[;&|] *)(\w+=\S* |npx |do |then |until |while )*(${names.replaceAll(' ', '|')})(\s|$)`);
+
 const PLUMBING = /^(cp|mv|mkdir|ln|touch|chmod|rm|echo|printf|cat|sed|curl|wget|sleep|tar|unzip)\b/;
 
 /** In order: the first that matches decides. */
@@ -22,8 +26,8 @@ const ROLES: readonly (readonly [Role, RegExp])[] = [
   [
     'report',
     any(
-      /^(echo|printf|ls|cat|pwd|env|printenv|uname|which|df|free|nproc|tree)\b(?!.*[>|<`;]|.*\$\()/,
-      /^\S+ (--version|-v|-V|version|env|--info|freeze|list)$/,
+      /^(echo|printf|ls|cat|pwd|printenv|uname|which|df|free|nproc|tree)\b(?!.*[>|<`;]|.*\$\()/,
+      /^env$|^\S+ (--version|version|env|--info|freeze|list)$|^(node|npm|pnpm|yarn|ruby|php|mvn|python3?|rustc) -[vV]+$/,
       /^(echo|printf|cat)\b.*GITHUB_STEP_SUMMARY/,
       /^((npx|bash|uvx|uv run|poetry run) )?\S*(codecov|coveralls|sonar-scanner|chromatic)/,
       /^docker[ -]compose\b.* (down|logs|stop|ps)\b|^docker (logs|stop|ps|rm)\b/,
@@ -32,7 +36,8 @@ const ROLES: readonly (readonly [Role, RegExp])[] = [
   [
     'runner',
     any(
-      /(^|[\s;&|])(sudo|apt|apt-get|apk|brew|rustup|corepack|sdkmanager|createdb|psql|mysql|mongosh|pg_isready)(\s|$)/,
+      program('sudo apt apt-get apk brew rustup corepack sdkmanager systemctl service'),
+      program('createdb createuser psql mysql mongosh pg_isready'),
       /\b(npm|pnpm|bun) (i|install|add)\b.* (-g|--global)\b|\bnpm (-g|--global) |\byarn global /,
       /\b(pipx|go|cargo|gem|uv tool|uv python|dotnet tool) install\b|\b(playwright|cypress) install/,
       /^docker[ -]compose\b.* up\b.* (-d|--detach|--wait)\b|^docker run\b.* (-d|--detach)\b|^docker (network|pull)\b/,
@@ -46,7 +51,7 @@ const ROLES: readonly (readonly [Role, RegExp])[] = [
       /^(\w+=\S* )*((npm|pnpm|bun|yarn)( --?\S+( [^-\s]\S*)?)* (ci|clean-install|install|i|add)\b(?![:-])|yarn( --[\w-]+)*$)/,
       /\b(pip3?|poetry|pipenv|pdm|bundle|composer|conda|mamba|deno) (install|sync|update|config)\b|\buv (sync|venv)\b|-m venv\b/,
       /^(go (mod download|get)|cargo fetch|dotnet (tool )?restore|mix (deps\.get|local\.)|(dart|flutter) pub get)/,
-      /^(make|just) (deps|dependencies|install|install-\S+|setup|bootstrap)$/,
+      /^(make|just) (deps|dependencies|install|install-\S+|setup|bootstrap)$|^(\.\/)?(scripts?|bin)\/(install|setup|bootstrap)\b/,
     ),
   ],
   [
@@ -54,7 +59,7 @@ const ROLES: readonly (readonly [Role, RegExp])[] = [
     any(
       /(^|[\s/:])(deploy|publish)(?![\w/])(?<!migrate[ :]deploy)(?!.*--dry-run)/,
       /\b(docker|git|helm) push\b|\bgit commit\b|\b(docker|npm) login\b|\btwine upload\b|\bgh (release|pr|issue|api)\b/,
-      /\b(semantic-release|goreleaser|vercel|netlify|flyctl|wrangler|kubectl|aws|gcloud|az|scp|ssh|rsync) /,
+      program('semantic-release goreleaser vercel netlify flyctl kubectl aws gcloud az scp ssh'),
       /\bterraform apply\b|\bhelm (upgrade|install)\b|\b(run|make|yarn|pnpm|npx) (semantic-)?release\b/,
     ),
   ],
@@ -78,6 +83,11 @@ const ROLES: readonly (readonly [Role, RegExp])[] = [
 
 export function roleOf(statement: string): Role {
   return ROLES.find(([, pattern]) => pattern.test(statement))?.[0] ?? 'other';
+}
+
+/** As a workflow step it would check the base, and the sandbox has no `sudo`. */
+export function testsAsRoot(statement: string): boolean {
+  return statement.startsWith('sudo ') && roleOf(statement.replace(/^sudo( -u \S+| -\S+)* /, '')) === 'test';
 }
 
 /** It only fetches, moves or waits. */

@@ -1,5 +1,5 @@
 import type { Preparation } from '../project.js';
-import { isSameCommand } from '../script.js';
+import { isAmong } from '../script.js';
 import { isStable } from './matrix.js';
 import type { Notes } from './notes.js';
 import { type Role, roleOfAction } from './roles.js';
@@ -72,6 +72,7 @@ function reasonAgainst(taken: Taken, chosen: readonly Taken[]): string | undefin
   const earlier = chosen.flatMap((each) => each.gate);
   const isNewProject = gate.some(({ directory }) => !earlier.some((command) => command.directory === directory));
 
+  if (/report/i.test(job.title) && job.needs.length > 0) return "it only gathers other jobs' results";
   if (gate.length === 0) {
     const actions = job.steps
       .map(({ uses }) => nameOf(uses))
@@ -87,7 +88,7 @@ function reasonAgainst(taken: Taken, chosen: readonly Taken[]): string | undefin
   }
   if (chosen.length === 0) return undefined;
 
-  const isRepeat = checks.every((check) => earlier.some((command) => isSameCommand(command, check)));
+  const isRepeat = checks.every((check) => isAmong(check, earlier));
   if (checks.length > 0 && isRepeat) return 'another job runs the same checks';
   const tools = chosen.flatMap((each) => each.steps);
   const other = steps.find((step) => versionOf(step) !== versionOf(sameTool(step, tools) ?? step));

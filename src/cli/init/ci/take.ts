@@ -2,11 +2,11 @@ import { posix } from 'node:path';
 import { clampLine } from '../../../prompt/bound.js';
 import type { Preparation, Variables } from '../project.js';
 import { type Command, WORKSPACE } from '../script.js';
-import { expressionsIn } from './expressions.js';
+import { expressionsIn, isPortable } from './expressions.js';
 import { NotTaken } from './files.js';
 import type { CiJob, CiStep } from './jobs.js';
 import { Notes } from './notes.js';
-import { copiesProject, isPlumbing, type Role, roleOfAction, usesPackages } from './roles.js';
+import { copiesProject, isPlumbing, type Role, roleOfAction, testsAsRoot, usesPackages } from './roles.js';
 import { statementsOf } from './statements.js';
 
 export interface CiCommand extends Command {
@@ -25,11 +25,7 @@ export interface Taken {
   readonly notes: Notes;
 }
 
-/** What has the same value in Gantry's job, and is neither a secret nor a stranger's text. */
-const PORTABLE =
-  /^(hashFiles\([^()]*\)|(runner|vars|env)\.[\w-]+|github\.(workspace|sha|ref|ref_name|job|workflow|repository|run_id)|steps\.[\w-]+\.outputs\.[\w-]+)$/;
-
-const ALSO_A_VARIABLE = /\$\{\{ github\.(workspace|sha|run_id|run_number|repository) \}\}/g;
+const ALSO_A_VARIABLE = /\$\{\{ (github\.(?:workspace|sha|run_id|run_number|repository)|runner\.temp) \}\}/g;
 
 export function take(job: CiJob): Taken {
   const notes = new Notes();
@@ -38,17 +34,22 @@ export function take(job: CiJob): Taken {
   const taken: Taken = { job, checkout, env: literal(job.env, notes), steps: [], setup: [], gate: [], notes };
 
   const firstToPublish = job.steps.findIndex(publishes);
-  for (const step of firstToPublish < 0 ? job.steps : job.steps.slice(0, firstToPublish)) {
+  const lastTest = job.steps.findLastIndex((step) => !publishes(step) && hasRole(step, 'test'));
+  // A job that is named for its tests may have a build script called `deploy` before them.
+  const end =
+    firstToPublish < 0 ? Infinity : /test/i.test(job.title) ? Math.max(firstToPublish, lastTest + 1) : firstToPublish;
+  for (const step of job.steps.slice(0, end)) {
     notes.attempt(`${job.label}, ${describe(step)}`, () => {
+      if (publishes(step)) throw new NotTaken('it may deploy or publish');
       if (step.uses === undefined) takeScript(step, taken);
       else takeAction(step, taken);
       return [];
     });
   }
 
-  if (firstToPublish < 0) return taken;
-  if (!taken.gate.some(({ role }) => role === 'test')) throw new NotTaken('it is a deployment');
-  notes.add(`${job.label}, from ${describe(job.steps[firstToPublish]!)} on`, 'it deploys or publishes');
+  if (firstToPublish >= 0 && !taken.gate.some(({ role }) => role === 'test')) throw new NotTaken('it is a deployment');
+  const firstLeft = job.steps[end];
+  if (firstLeft) notes.add(`${job.label}, from ${describe(firstLeft)} on`, 'it deploys or publishes');
   return taken;
 }
 
@@ -56,23 +57,31 @@ export function nameOf(uses: unknown): string {
   return typeof uses === 'string' ? uses.replace(/@.*/, '') : '';
 }
 
-function publishes({ uses, run = '' }: CiStep): boolean {
-  return roleOfAction(nameOf(uses)) === 'publish' || statementsOf(run).some(({ role }) => role === 'publish');
+function publishes(step: CiStep): boolean {
+  return roleOfAction(nameOf(step.uses)) === 'publish' || hasRole(step, 'publish');
+}
+
+function hasRole({ run = '' }: CiStep, wanted: Role): boolean {
+  return statementsOf(run).some(({ role }) => role === wanted);
 }
 
 function describe({ uses, run = '' }: CiStep): string {
   return uses === undefined ? `\`${clampLine(run.trim().split('\n')[0]!, 60)}\`` : nameOf(uses);
 }
 
-function takeAction(step: CiStep, { steps, notes, checkout }: Taken): void {
+function takeAction(step: CiStep, { job, steps, notes, checkout }: Taken): void {
   const { id, name, uses = '', source } = step;
-  const role = roleOfAction(nameOf(uses));
+  const toolchains = job.steps.filter((each) => roleOfAction(nameOf(each.uses)) === 'toolchain');
+  const givesVersions = expressionsIn(toolchains.map((each) => each.with)).some((each) =>
+    each.includes(`steps.${id}.`),
+  );
+  const role = givesVersions ? 'toolchain' : roleOfAction(nameOf(uses));
   if (role === 'unknown') throw new NotTaken('it is no toolchain or cache, and a gate can run only commands');
   if (role === 'checkout' && step.with !== checkout) throw new NotTaken('it is a second checkout');
   if (role !== 'toolchain') return;
 
   const inputs = Object.entries(step.with).filter(([input, value]) => {
-    const foreign = expressionsIn(value).find((each) => !PORTABLE.test(each));
+    const foreign = expressionsIn(value).find((each) => !isPortable(each));
     if (foreign && !/token/i.test(input)) throw new NotTaken(`it needs \`${foreign}\``);
     return !foreign && value !== '';
   });
@@ -94,12 +103,16 @@ function takeScript(step: CiStep, taken: Taken): void {
   const { shell = 'bash' } = step;
   if (!/^(\S*\/)?(bash|sh)\b/.test(shell)) throw new NotTaken(`it is written for ${shell}`);
 
-  const script = (step.run ?? '').replace(ALSO_A_VARIABLE, (_all, name: string) => `\${GITHUB_${name.toUpperCase()}}`);
+  const script = (step.run ?? '').replace(
+    ALSO_A_VARIABLE,
+    (_all, name: string) => `\${${name.replace('.', '_').toUpperCase()}}`,
+  );
   const statements = statementsOf(script).filter(({ role }) => role !== 'report');
   if (statements.length === 0) return;
   const directory = posix.normalize((step['working-directory'] || '.').replace(WORKSPACE, '.')).replace(/\/$/, '');
   const [unknown] = expressionsIn([directory, statements]);
   if (unknown) throw new NotTaken(`it needs \`${unknown}\``);
+  if (statements.some(({ text }) => testsAsRoot(text))) throw new NotTaken('it needs root, which a gate does not have');
   const isEssential = statements.some(({ role }) => role === 'test' || role === 'install');
   if (!isEssential && expressionsIn(step.env).some(isSecret)) throw new NotTaken('it needs a secret');
 
@@ -116,10 +129,18 @@ function takeScript(step: CiStep, taken: Taken): void {
     if (command.role === 'runner') prepare({ source: step.source }, command, taken);
     else if (command.role === 'install') {
       // What came before an installation, such as copying a settings file, may be needed by it.
-      if (gate.every(({ role }) => role === 'other')) setup.push(...gate.splice(0));
+      if (gate.every(({ role }) => role === 'other')) {
+        const earlier = gate.splice(0);
+        setup.push(...earlier.filter((each) => !setup.includes(each)));
+        // A build has to see each change.
+        gate.push(...earlier.filter(({ text }) => !isPlumbing(text)));
+      }
       setup.push(command);
       if (copiesProject(command.text)) gate.push(command);
-    } else gate.push(command);
+    } else {
+      // The same tests with other variables are other tests, as a second shard's are.
+      gate.push(command.role === 'test' ? { ...command, env: { ...taken.env, ...env } } : command);
+    }
   }
 }
 
@@ -131,7 +152,7 @@ function prepare({ id, name, source }: Partial<CiStep>, command: Command, { step
     env,
   });
   const needed = [
-    ...(usesPackages(command.text) ? setup : []),
+    ...(usesPackages(command.text) ? setup.filter((each) => !gate.includes(each)) : []),
     ...(command.text.includes('docker') ? [...setup, ...gate].filter(({ text }) => isPlumbing(text)) : []),
   ];
   steps.push(...needed.map((each) => ({ source, step: asStep(each) })));
