@@ -42,10 +42,12 @@ function places(facts: RunFacts, plan?: string): string[] {
 function aboutPlan({ plan: { location, list } = {} }: RunFacts): string[] {
   const lines = [];
   if (location)
-    lines.push(`In the project, that plan is \`${location}\`. Documents that it mentions may lie beside it.`);
+    lines.push(
+      `In the project, that plan is \`${location}\`. A specification or design that belongs to it may lie beside it.`,
+    );
   if (list?.open) {
     lines.push(
-      `\`${list.file}\` marks what is done${list.tag ? ` (the tag in use is \`${list.tag}\`)` : ''}. Only its open items are work: not its notes, and nothing that is ticked, done or set aside. Leave the marks as they are.`,
+      `\`${list.file}\` marks what is done${list.tag ? ` (the tag in use is \`${list.tag}\`)` : ''}. Build nothing that is ticked, done or set aside. The open items are the work, as the text around them describes it. Leave the marks as they are.`,
     );
   }
   return lines;

@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AgentEffect } from '../../engine/effects.js';
+import { MAIN_THREAD } from '../../engine/state.js';
 import type { StepView } from '../../ledger/run-view.js';
 import { leadingScript, quoteWord } from '../../pattern/shell.js';
 import type { Briefing, Material } from '../../prompt/material.js';
@@ -49,7 +50,7 @@ export async function briefingFor(
       environment: environmentNotes(run, lookup),
       history: historyOf(run.view),
       operatorNotes: run.view.notes,
-      notices: [...attachedImages(run), ...leaveToStop(driver, effect), ...notices],
+      notices: [...attachedImages(run), ...timeNotices(driver, effect), ...otherBranches(effect), ...notices],
     },
     inputs: effect.inputs.map((input) => inputMaterial(input, lookup)),
     outputs: effect.outputs.map(({ path, isDirectory, ...output }) => {
@@ -78,10 +79,19 @@ function attachedImages({ directory }: Run): string[] {
   return findAttachments(directory).map((path) => `An image that came with the plan, for you to open: \`${path}\``);
 }
 
-function leaveToStop({ host }: Driver, { partial, timeoutMs = host.settings.sessionTimeoutMs }: AgentEffect): string[] {
+function timeNotices({ host: { settings } }: Driver, { stage, partial, timeoutMs }: AgentEffect): string[] {
+  const minutes = (ms: number): string => counted(Math.ceil(ms / 60_000), 'minute');
+  if (stage === 'plan') return [`A session that builds may take up to ${minutes(settings.sessionTimeoutMs)}.`];
   if (!partial) return [];
   return [
-    `You have ${counted(Math.ceil(timeoutMs / 60_000), 'minute')}. Try to finish. If the work is too much for that, finish a part of it, leave the gate green, and say what you left undone: that is then planned and built after you.`,
+    `You have ${minutes(timeoutMs ?? settings.sessionTimeoutMs)}. Try to finish. If the work is too much for that, finish a part of it, leave the gate green, and say what you left undone: that is then planned and built after you.`,
+  ];
+}
+
+function otherBranches({ workspace, readOnly }: AgentEffect): string[] {
+  if (workspace === MAIN_THREAD || readOnly) return [];
+  return [
+    'Other sessions may be at work now, in worktrees of their own. You do not see their changes, so touch no more files than you must.',
   ];
 }
 
