@@ -97,7 +97,7 @@ test.concurrent('after a cancel during a gate, the last step pauses the run and 
   expect([last.summary, project.sessions(), hub.dispatches]).toEqual([expect.stringContaining('cancelled'), [], []]);
 });
 
-test.concurrent('after a cancel during a session, the last step posts what there was no time for', async () => {
+test.concurrent.each(['SIGINT', 'SIGKILL'])('after %s in a session, the last step catches up', async (signal) => {
   const { project, hub } = await stage({ two: HELD });
   const inputs = { ...TRIO_RUN, gates: 'steps' };
   const job = hub.openJob(EAGER);
@@ -105,7 +105,7 @@ test.concurrent('after a cancel during a session, the last step posts what there
   await project.waitFor('begun');
   await until(() => hub.comments.length > 0);
   const restore = hub.faults.outage();
-  child.kill('SIGINT');
+  child.kill(signal);
   await done;
   restore();
 

@@ -27,10 +27,17 @@ export class GateSteps {
     return { reason: 'gate', note: `${nameOf(effect)} runs in ${where}.` };
   }
 
-  handOver(handed: Omit<HandedGate, 'keys' | 'variables'>): void {
-    const { runner, record, env, packageRoot } = this.job;
+  /** Lets the job's next step take the run up, also if this one is killed. */
+  record(handed: Omit<HandedGate, 'keys' | 'variables'>): void {
+    const { runner, record, env, inputs } = this.job;
+    if (!inputs.gatesAsSteps) return;
     const keys = [...this.#held.keys()];
     writeJobRecord(runner, { ...record, handed: { ...handed, keys, variables: variableDigests(env) } });
+  }
+
+  handOver(handed: Omit<HandedGate, 'keys' | 'variables'>): void {
+    const { runner, record, packageRoot } = this.job;
+    this.record(handed);
 
     if (!record.handed) {
       const program = join(jobFile(runner, 'bin'), 'gantry');

@@ -111,8 +111,14 @@ export class JobRun {
   /** Once, however often it is asked. */
   #claim(): Promise<boolean> {
     return (this.#claiming ??= this.#delivery.claim().then((won) => {
-      if (won) this.run.onEntry(() => this.#delivery.lost || this.#reports.update());
-      return won;
+      if (!won) return false;
+      this.run.onEntry(() => this.#delivery.lost || this.#reports.update());
+      this.#gates.record({
+        run: this.run.id,
+        settings: this.options.settings,
+        held: { tip: this.#delivery.branch.tip },
+      });
+      return true;
     }));
   }
 

@@ -6,7 +6,7 @@ import type { Remote } from '../../git/remote.js';
 import type { Pause } from '../../ledger/events.js';
 import type { Incoming } from '../../run/execute/host.js';
 import type { Run } from '../../run/run.js';
-import { lacksWorkflowsOf, outdatedPause } from './outdated-workflows.js';
+import { homeRef, homeTipNeededBy, outdatedPause } from './outdated-workflows.js';
 import { deliveryPause } from './push-advice.js';
 import { RemoteBranch } from './remote-branch.js';
 import { requestIn, runRefs } from './run-refs.js';
@@ -171,17 +171,11 @@ export class Delivery {
   }
 
   #list(): Promise<Map<string, string>> {
-    return this.remote.list(this.#refs.all, this.branch.ref, this.#homeRef);
+    return this.remote.list(this.#refs.all, this.branch.ref, homeRef(this.run.view));
   }
 
-  get #homeRef(): string {
-    return `refs/heads/${this.run.view.started.home ?? this.branch.name}`;
-  }
-
-  async #homeTipNeededBy(head: string): Promise<string | undefined> {
-    const tip = this.#listed.get(this.#homeRef);
-    const hasMoved = tip !== undefined && tip !== this.run.view.started.base;
-    return hasMoved && (await lacksWorkflowsOf(this.remote, head, tip)) ? tip : undefined;
+  #homeTipNeededBy(head: string): Promise<string | undefined> {
+    return homeTipNeededBy(head, this.remote, this.run.view, this.#listed);
   }
 
   async #look(): Promise<void> {

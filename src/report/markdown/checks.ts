@@ -3,8 +3,9 @@ import type { RunView, StepView } from '../../ledger/run-view.js';
 import { currentHalt } from '../../ledger/view.js';
 import { formatSpend } from '../../text/format.js';
 import { stopCard } from '../card.js';
+import { proofSentences } from '../proof.js';
 import { oneLine } from '../terminal/style.js';
-import { blocks, facts, link } from './blocks.js';
+import { blocks, bullets, facts, link } from './blocks.js';
 import { cardMarkdown } from './card.js';
 import { BODY_BYTES, cutToFit } from './fit.js';
 import type { Links } from './links.js';
@@ -55,7 +56,9 @@ export function runCheck(view: RunView, links: Links): CheckReport {
     conclusion: halt?.pause ? 'action_required' : view.completed?.green ? 'success' : 'failure',
     output: {
       title: title(halt ? stopCard(view, halt).title : `${ending}: ${formatSpend(view.spent)}`),
-      summary: needsPerson ? cardMarkdown(view, needsPerson, links) : progressComment(view, links),
+      summary: needsPerson
+        ? blocks(bullets(proofSentences(view)), cardMarkdown(view, needsPerson, links))
+        : progressComment(view, links),
     },
   };
 }

@@ -25,6 +25,7 @@ const TITLE_BYTES = 200;
 const GATE_BYTES = 3000;
 const REPLIES_BYTES = { least: 2000, most: 24_000 };
 const GATES_SHOWN = 3;
+const PROOFS_SHOWN = 10;
 
 const CI_NOTE = `**Your own CI does not start by itself here,** because the work is pushed with \`GITHUB_TOKEN\`, so required checks will wait.
 To start it, approve the waiting workflow runs below or, if there are none, close and reopen this pull request once the run is complete.
@@ -83,13 +84,14 @@ function asOneRun(runs: readonly RunView[]): RunView {
   };
 }
 
-/** A revision's proof speaks of its own change alone, so the first run's stays beside it. */
+/** A revision's proof speaks of its own change alone, so the earlier ones stay beside it. */
 function proofLines(runs: readonly RunView[]): string[] {
-  const proved = runs.filter((view) => proofSentences(view).length > 0);
-  return [...new Set([proved[0], proved.at(-1)])].flatMap((view) => {
-    const of = runs.length === 1 ? '' : view?.origin.revises ? ', of the last revision' : ', before revisions';
-    return view ? `**Proof${of}:** ${proofSentences(view).join(' ')}` : [];
+  const lines = runs.flatMap((view, index) => {
+    const sentences = proofSentences(view).join(' ');
+    const of = runs.length === 1 ? '' : index === 0 ? ', before revisions' : ` of revision ${index}`;
+    return sentences ? `**Proof${of}:** ${sentences}` : [];
   });
+  return lines.slice(-PROOFS_SHOWN);
 }
 
 /** Nobody should trust a goal on the word of a check that they have not read. */

@@ -66,6 +66,7 @@ export async function drive(run: Run, host: Host): Promise<void> {
 async function createDriver(run: Run, host: Host): Promise<Driver> {
   const { storage, paths } = run;
   storage.repository.pin(join(paths.machine, 'git-configuration.json'), 'content');
+  storage.repository.signsOff = host.settings.signOff;
   run.keepOutOfGit();
 
   // A sandbox can keep children out of these only if they exist.
