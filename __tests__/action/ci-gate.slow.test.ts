@@ -3,7 +3,7 @@ import { CiRun } from '../support/hub/ci.js';
 import { willing } from '../support/scripted-agent.js';
 import { commented, continuation, expectEnding, said, stage, until } from '../support/staging.js';
 
-const INPUTS = { gate: 'true', decorate: 'false', 'ci-workflow': 'ci.yml' };
+const INPUTS = { gate: 'true', decorate: 'false', proof: 'false', 'ci-workflow': 'ci.yml' };
 const REQUEST = { ...INPUTS, prompt: 'Add search.' };
 const CI = 'on:\n  pull_request:\n  workflow_dispatch:\njobs:\n  lint: { steps: [{ run: npm run lint }] }\n';
 

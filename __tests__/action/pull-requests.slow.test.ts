@@ -3,10 +3,11 @@ import { CiRun } from '../support/hub/ci.js';
 import { addPull } from '../support/hub/pulls.js';
 import { addToThread, reviewed } from '../support/hub/reviews.js';
 import { willing } from '../support/scripted-agent.js';
-import { commented, EAGER, expectEnding, labelled, release, said, stage } from '../support/staging.js';
+import { commented, continuation, EAGER, expectEnding, labelled, release, said, stage } from '../support/staging.js';
 
-const INPUTS = { gate: 'test ! -e broken', decorate: 'false' };
+const INPUTS = { gate: 'test ! -e broken', decorate: 'false', proof: 'false' };
 const APPEND = 'echo $nth >> work.txt';
+const IGNORED_CONFIG = `echo '*' > .gantry/.gitignore; echo 'setup = "exit 1"' > .gantry/config.toml`;
 
 /** A finished pull request of Gantry's own. */
 async function opened(behaviours, status = 'complete') {
@@ -19,7 +20,7 @@ const threadReplies = (hub) => hub.reviewComments.filter(({ user }) => user.logi
 
 test.concurrent('each thread of a review is answered once, until someone adds to it', async () => {
   const { project, hub, branch } = await opened({
-    'prompt:execute': `${APPEND}; printf 'Shortened.\\nThread 1: Answer %s.\\nThread 2: Not so.\\n' $nth`,
+    'prompt:execute': `[ $nth = 3 ] || ${APPEND}; printf 'Shortened.\\nThread 1: Answer %s.\\nThread 2: Not so.\\n' $nth`,
   });
   const inputs = { ...INPUTS, 'trusted-bots': 'Linty' };
   const byBot = reviewed(hub, '', { 'work.txt': 'Possible null.' }, { actor: 'linty[bot]' });
@@ -48,7 +49,10 @@ test.concurrent('each thread of a review is answered once, until someone adds to
   expectEnding(await hub.job(inputs, commented(hub, '/gantry revise')), 'complete');
   expect(project.prompt('execute', 3)).toMatch(/Thread 1,[^]*Why one\?[^]*Not so\.[^]*It is so\./);
   expect(project.prompt('execute', 3)).not.toMatch(/Possible null|Too long/);
-  expect(threadReplies(hub)).toHaveLength(3);
+  expect(threadReplies(hub).slice(2)).toMatchObject([
+    { body: expect.stringMatching(/Answer 3[^]*Nothing was changed/) },
+  ]);
+  expect(hub.pulls[0].draft).toBe(false);
 });
 
 test.concurrent('feedback on a stopped pull request reaches the resumed run', async () => {
@@ -59,7 +63,8 @@ test.concurrent('feedback on a stopped pull request reaches the resumed run', as
     },
     'stopped',
   );
-  expect((await hub.job(INPUTS, reviewed(hub, '', { 'work.txt': 'Use the index.' }))).code).toBe(2);
+  expectEnding(await hub.job(INPUTS, reviewed(hub, '', { 'work.txt': 'Use the index.' })), 'skipped');
+  expect(said(hub, /^review-/)).toEqual([expect.stringContaining('/gantry resume')]);
   expectEnding(await hub.job(INPUTS, commented(hub, '/gantry try the staging database')), 'complete');
   expect(project.prompt('execute', 2)).toMatch(/staging database[^]*Use the index/);
   expect(threadReplies(hub)).toMatchObject([{ body: expect.stringContaining('Used it.') }]);
@@ -67,7 +72,7 @@ test.concurrent('feedback on a stopped pull request reaches the resumed run', as
 
 test.concurrent('events that come at once, or while a job works, are each worked once', async () => {
   const { project, hub } = await opened({
-    'prompt:execute': `${APPEND}; [ $nth != 2 ] || { touch "$LOG/begun"; await_file released; }`,
+    'prompt:execute': `${APPEND}; [ $nth != 2 ] || { ${IGNORED_CONFIG}; touch "$LOG/begun"; await_file released; }`,
   });
   const jobs = [reviewed(hub, 'Too long.'), commented(hub, '/gantry say hello too')].map((event) =>
     hub.job(INPUTS, event),
@@ -82,6 +87,29 @@ test.concurrent('events that come at once, or while a job works, are each worked
   expect(project.prompt('execute', 2)).toMatch(/say hello too[^]*Too long/);
   expect(project.prompt('execute', 3)).toMatch(/^(?![^]*say hello)[^]*say goodbye/);
   expect([project.count('execute'), hub.git('for-each-ref', 'refs/gantry/pull-100')]).toEqual([3, '']);
+});
+
+test.concurrent('with gates as steps, what waits is taken up by the steps that are left, or by a new job', async () => {
+  const { project, hub } = await opened();
+  const inputs = { ...INPUTS, gates: 'steps' };
+  const play = async (job, meanwhile) => {
+    await job.action(inputs);
+    await job.run('gantry gate');
+    await meanwhile();
+  };
+  const ask = (text) => async () => expectEnding(await hub.job(INPUTS, commented(hub, text)), 'skipped');
+
+  const job = hub.openJob(commented(hub, '/gantry say one'));
+  await play(job, ask('/gantry say two'));
+  await play(job, ask('/gantry say three'));
+  expectEnding(await job.action(inputs, { GANTRY_LAST: 'true' }), 'complete');
+  job.end();
+  expectEnding(await continuation(hub, INPUTS), 'complete');
+  expect([2, 3, 4].map((nth) => /> say (\w+)/.exec(project.prompt('execute', nth))[1])).toEqual([
+    'one',
+    'two',
+    'three',
+  ]);
 });
 
 test.concurrent('red CI is repaired from its log, up to a limit, unless it is stale or red on the base', async () => {
@@ -139,7 +167,7 @@ test.concurrent("someone else's branch gets one green commit, and the rest stays
   expect([hub.resolve('bump'), said(hub, /^card/).length]).toEqual([theirs, 1]);
   expectEnding(await hub.job(INPUTS, { ...event, workflow: 'other.yml' }), 'skipped');
 
-  expectEnding(await hub.job(INPUTS, commented(hub, '/gantry resume')), 'complete');
+  expectEnding(await hub.job({ ...INPUTS, proof: 'true' }, commented(hub, '/gantry resume')), 'complete');
   expect([hub.resolve('bump^'), hub.git('diff', '--name-only', theirs, 'bump')]).toEqual([theirs, 'work.txt']);
   expect([hub.pulls, said(hub, /^answer/)]).toMatchObject([[original], [expect.stringContaining(hub.resolve('bump'))]]);
   expectEnding(await hub.job(INPUTS, new CiRun(hub, 'bump').end('failure')), 'skipped');

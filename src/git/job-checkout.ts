@@ -20,7 +20,7 @@ export interface Server {
 
 const CREDENTIAL_KEYS = String.raw`^(http\..*extraheader|includeif\..*\.path|remote\..*url)$`;
 
-/** The job's workspace, for as long as no session has touched it. After that, only the engine's own git goes there. */
+/** The job's workspace, while no run has it: sessions work there with a `.git` of their own. */
 export class JobCheckout {
   constructor(
     private readonly directory: string,
@@ -54,6 +54,10 @@ export class JobCheckout {
   async switchTo(commit: string): Promise<void> {
     const head = await this.#attempt(['rev-parse', '--verify', '--quiet', 'HEAD']);
     if (head.stdout !== commit) await this.#git(['checkout', '--quiet', '--force', '--detach', commit]);
+  }
+
+  async removeUntracked(path: string): Promise<void> {
+    await this.#git(['clean', '--quiet', '-ffdx', '--', path]);
   }
 
   /** Brings what the checked-out commit only points at. */

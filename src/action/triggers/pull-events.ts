@@ -48,6 +48,8 @@ export async function runWaiting(step: SignedIn, { pull, keys }: Waiting, result
   const job = await openWorkspace(step);
   const subject = await subjectOf(job, pull);
   say(result.message);
+  // Configuration comes from the base, and a session may have left some that git ignores.
+  await job.checkout.removeUntracked('.gantry');
   await removeWaiting(job.remote, pull, keys);
   const asker = { thread: pull, slot: `waiting-${keys[0]}` };
   const next = subject.pull.isOpen && (await answeringRefusals(job, asker, () => revise(job, subject, { keys })));

@@ -14,7 +14,7 @@ import type { Pull } from '../../github/trigger/pull.js';
 import { revisionPlan, updatePlan } from '../../github/trigger/revision-plan.js';
 import { revisionName, runsOfPull } from '../../github/trigger/thread.js';
 import type { RunOrigin } from '../../ledger/origin.js';
-import { failedTasks } from '../../ledger/queries.js';
+import { failedTasks, isHandover } from '../../ledger/queries.js';
 import { currentHalt } from '../../ledger/view.js';
 import { Refusal } from '../../pattern/refusal.js';
 import { code } from '../../report/markdown/text.js';
@@ -70,7 +70,8 @@ export async function revise(job: Job, subject: Subject, asked: Asked): Promise<
 /** Between two jobs of a run, nobody holds it. */
 export async function isBusy(job: Job, run: StoredRun): Promise<boolean> {
   const halt = currentHalt(run.view);
-  return halt?.pause?.reason === 'deadline' || (await withHolder(job, run)).holder !== undefined;
+  const isBetweenJobs = halt !== undefined && isHandover(halt) && halt.pause?.reason !== run.view.origin.keepsThrough;
+  return isBetweenJobs || (await withHolder(job, run)).holder !== undefined;
 }
 
 /** The run that opened the pull request. Someone else's has none. */
@@ -88,6 +89,11 @@ async function startRevision(job: Job, subject: Subject, asked: Asked): Promise<
   const byPeople = asked.keys.filter((key) => !key.startsWith(keyOf('ci', '')));
   if (byPeople.length === 0 && !(asked.keys.includes(keyOf('ci', head)) && latest?.view.status === 'complete')) {
     return skipped('CI failed on a commit that is not the finished head of the pull request.');
+  }
+  if (opener && opener.view.status !== 'complete' && !asked.request) {
+    const advice = `Run ${code(opener.id)} has halted. Comment \`/gantry resume\`, and its agents get this review.`;
+    await reply(job, { thread: pull.number, slot: byPeople[0]! }, advice);
+    return skipped(advice);
   }
   if (opener) insistOnFinished(opener);
 

@@ -135,7 +135,8 @@ function labelled(payload: unknown, label: string): Trigger {
 
 function commented(payload: unknown): Trigger {
   const event = commentEvent.safeParse(payload).data;
-  const command = event && parseCommand(visibleText(event.comment.body));
+  // Most comments are not for us, and to parse a long one takes a second.
+  const command = event && /\/gantry/i.test(event.comment.body) && parseCommand(visibleText(event.comment.body));
   if (!command) return { kind: 'none', why: 'This is no new comment that begins with /gantry.' };
 
   return {

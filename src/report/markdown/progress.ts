@@ -13,6 +13,7 @@ import { code, inline } from './text.js';
 import { taskTable } from './tree.js';
 
 const LIST_BYTES = 3000;
+const FOLD_BYTES = 200;
 
 /** The comment that is edited in place. It depends on the ledger alone, so two jobs write the same text. */
 export function progressComment(view: RunView, links: Links): string {
@@ -23,7 +24,10 @@ export function progressComment(view: RunView, links: Links): string {
     bullets(proofSentences(view)),
     calloutAlert(view),
   );
-  return blocks(top, workDone(view, BODY_BYTES - byteLength(top)));
+  const whole = blocks(top, workDone(view, BODY_BYTES - byteLength(top) - FOLD_BYTES));
+  // A finished revision has its answers, which several of these would bury.
+  const isFolded = view.origin.revision !== undefined && view.completed?.green && !calloutAlert(view);
+  return (isFolded && details(`✅ Revision complete: ${formatSpend(view.spent)}`, whole)) || whole;
 }
 
 export function totals(view: RunView, links: Links): string {
