@@ -1,4 +1,5 @@
-name: Gantry
+# The Marketplace refuses a name that an account has.
+name: Gantry Coding Agents
 description: Turns a plan, a labelled issue or a nightly goal into a pull request that coding agents built and your tests judged.
 branding:
   icon: layers
@@ -24,6 +25,9 @@ inputs:
     description: Id of a run to continue, a stopped one too. It overrides the other inputs in this group.
   restart:
     description: '`true` begins a new generation of the run, on a new branch.'
+    default: 'false'
+  selftest:
+    description: '`true` runs the self-test, with a scripted agent and no key. `gantry init selftest` writes its workflow.'
     default: 'false'
   label:
     description: The label that starts a run from an issue. `LABEL:PATTERN` picks the pattern.

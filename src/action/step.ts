@@ -11,6 +11,7 @@ import { openWorkspace, type Process, type SignedIn, signIn, type Step } from '.
 import { skipped } from './job/result.js';
 import { afterGate } from './job/runs.js';
 import type { WithWaiting } from './job/waiting.js';
+import { runSelfTest } from './selftest/selftest.js';
 import { runCommand } from './triggers/commands.js';
 import { runInputs } from './triggers/dispatch.js';
 import { runIssue } from './triggers/label.js';
@@ -46,6 +47,7 @@ export async function runStep(process: Process): Promise<StepResult> {
 }
 
 async function act(step: Step): Promise<StepResult> {
+  if (step.inputs.selfTest) return runSelfTest(await signIn(step));
   const { handed } = step.record;
   const trigger = handed ? ({ kind: 'gate', handed } as const) : triggerFor(step);
   if (trigger.kind === 'none') return skipped(trigger.why);

@@ -1,8 +1,7 @@
-import { existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import pLimit from 'p-limit';
 import type { Bundle, Programs } from '../catalog/bundle.js';
-import { writeText } from '../catalog/files.js';
 import { advance } from '../engine/engine.js';
 import { replay } from '../engine/replay.js';
 import type { Context, State } from '../engine/state.js';
@@ -15,6 +14,7 @@ import { within } from './files/lookup.js';
 import { LedgerFile } from './store/ledger-file.js';
 import type { RunPaths } from './store/paths.js';
 import { type Alias, portable } from './store/portable.js';
+import { makeRunsFolder, removeRunsFolderIfEmpty } from './store/runs-folder.js';
 import { saveState } from './store/save.js';
 import type { RunStorage } from './store/storage.js';
 import { RunBranch } from './worktree/branch.js';
@@ -128,8 +128,7 @@ export class Run {
    * directory is made to look like one.
    */
   keepOutOfGit(): void {
-    const ignoreFile = join(dirname(this.directory), '.gitignore');
-    if (!existsSync(ignoreFile)) writeText(ignoreFile, '*\n');
+    makeRunsFolder(dirname(this.directory));
     const isInCheckout = within(this.storage.repository.root, this.directory) !== undefined;
     if (isInCheckout && !existsSync(join(this.directory, '.git'))) markAsRepository(this.directory);
   }
@@ -166,10 +165,7 @@ export class Run {
     const runs = dirname(this.directory);
     for (const path of [this.directory, this.paths.machine]) rmSync(path, { recursive: true, force: true });
     this.#release = undefined;
-    if (readdirSync(runs).length > 1) return;
-
-    rmSync(join(runs, '.gitignore'), { force: true });
-    for (let folder = runs; readdirSync(folder).length === 0; folder = dirname(folder)) rmdirSync(folder);
+    removeRunsFolderIfEmpty(runs);
   }
 
   #followTip(): void {

@@ -23,7 +23,7 @@ export const DEFAULT_CHOICES = {
   action: 'OWNER/gantry@main',
   agent: 'claude',
   gates: 'steps',
-  pairs: 6,
+  pairs: 10,
   enterpriseServer: false,
   goal: 'GOAL.md',
 } as const satisfies Choices;

@@ -15,6 +15,7 @@ import { readLedgerText } from '../store/ledger-file.js';
 import { lockRun } from '../store/lock.js';
 import { pathsOf } from '../store/paths.js';
 import { portable } from '../store/portable.js';
+import { makeRunsFolder } from '../store/runs-folder.js';
 import type { RunStorage } from '../store/storage.js';
 import type { RunDraft } from './draft.js';
 import { insistOnRepository } from './preflight.js';
@@ -49,7 +50,7 @@ export async function createRun(storage: RunStorage, draft: RunDraft, start: New
     const { directory } = paths;
     for (const stale of [directory, paths.recovery]) rmSync(stale, { recursive: true, force: true });
     mkdirSync(directory, { recursive: true });
-    writeFileSync(join(dirname(directory), '.gitignore'), '*\n');
+    makeRunsFolder(dirname(directory));
 
     for (const [path, text] of Object.entries({ ...supply, ...bundleFiles(draft.bundle) }))
       writeText(join(directory, path), text);

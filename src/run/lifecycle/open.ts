@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type Programs, programsOf } from '../../catalog/bundle.js';
 import { removeStaleLock } from '../../git/refs.js';
@@ -18,6 +18,7 @@ import { LEDGER } from '../store/layout.js';
 import { readLedgerText } from '../store/ledger-file.js';
 import { lockHolder, lockRun } from '../store/lock.js';
 import { pathsOf, type RunPaths } from '../store/paths.js';
+import { makeRunsFolder } from '../store/runs-folder.js';
 import type { RunStorage } from '../store/storage.js';
 
 /** A run to look at. */
@@ -114,8 +115,7 @@ async function rebuildDirectory(
 ): Promise<void> {
   const { directory } = paths;
   const fresh = `${directory}.new`;
-  mkdirSync(dirname(directory), { recursive: true });
-  writeFileSync(join(dirname(directory), '.gitignore'), '*\n');
+  makeRunsFolder(dirname(directory));
   await unpackState(storage.repository, commit, fresh);
 
   // Git keeps no empty folder, and an empty list is still a list.
