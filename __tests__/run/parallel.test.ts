@@ -15,11 +15,33 @@ test('branches run at once in worktrees of their own, and the merged result is g
     one: `touch a; ${meet('a', 'b')}; ls > "$LOG/seen"`,
     two: `touch b; ${meet('b', 'a')}`,
   });
-  await project.run(0, ...RUN, '--gate', 'ls a b >> "$HOME/../log/gated"');
+  await project.run(0, ...RUN, '--no-proof', '--gate', 'ls a b >> "$HOME/../log/gated"');
   expect(project.lines('seen')).not.toContain('b');
   expect(project.lines('gated')).toEqual(['a', 'b']);
   expect(project.files('main')).toEqual(expect.arrayContaining(['a', 'b']));
   expect(project.git('worktree', 'list').split('\n')).toHaveLength(1);
+});
+
+test('a gate that is red beside another is run once more alone before it counts', async () => {
+  const port =
+    'mkdir "$HOME/port" || { touch "$HOME/clash"; exit 1; }; until [ -e "$HOME/clash" ]; do sleep 0.02; done; rmdir "$HOME/port"';
+  const project = projectWith({ ...sides(), left: [gate('one', port)], right: [gate('two', port)] });
+  expect(await project.run(0, ...RUN, '--no-proof')).toMatchObject({ green: true, callouts: [] });
+});
+
+test('setup runs again for what a parallel task adds to a manifest, and not for other work', async () => {
+  const setup = 'cp deps.txt installed; echo "$PWD" >> "$HOME/../log/setups"';
+  const steps = [gate('first', 'true'), ...sides().main, gate('check', 'cmp deps.txt installed')];
+  const setupsOfMain = async (one) => {
+    const project = projectWith(
+      { ...sides(), main: steps },
+      { one, two: 'touch b' },
+      { files: { 'deps.txt': 'one\n' } },
+    );
+    await project.run(0, ...RUN, '--no-proof', '--setup', setup);
+    return project.lines('setups').filter((path) => path.includes('/main/')).length;
+  };
+  expect([await setupsOfMain('echo two >> deps.txt'), await setupsOfMain('touch a')]).toEqual([2, 1]);
 });
 
 test('a conflict between branches goes through the merge pattern', async () => {

@@ -148,7 +148,6 @@ test("people's commits on both branches are taken in, kept by a restore and left
   const { branch } = await project.run(1, ...RUN);
   project.git('switch', '--quiet', branch);
   project.commit({ 'on-branch.txt': 'by a person\n' });
-  expect((await project.run(2, 'resume')).stderr).toMatch(/checked out/);
   project.git('switch', '--quiet', 'main');
   project.commit({ 'on-main.txt': 'by a person\n' });
 

@@ -12,7 +12,7 @@ const PROBE = `#!/usr/bin/env bash
 orchestration=\${GANTRY_ORCHESTRATION:-$orchestration}
 reach() { echo "$WHO $1" >> "$LOG/reach"; }
 [ -w . ] && reach worktree
-[ -w "$(git rev-parse --git-common-dir)/config" ] && reach git
+[ -w "$LOG/../repo/.git/config" ] && reach git
 [ -w "$orchestration/ledger.jsonl" ] && reach ledger
 [ -w "$GANTRY_CODE" ] && reach code
 grep -qs '^GITHUB_TOKEN=ghs_' -z "/proc/$(cat "$LOG/pid")/environ" && reach environment

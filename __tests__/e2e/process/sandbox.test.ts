@@ -25,6 +25,8 @@ function runner() {
       'work/_temp/run/outputs/.keep': '',
       'work/_temp/run/private/key': 'private',
       'tools/node/bin/node': '',
+      '.npmrc': '',
+      '.config/git/config': '',
     },
     project.home,
   );
@@ -45,7 +47,7 @@ function runner() {
   };
 
   async function run(script, { signal = new AbortController().signal, mode = 'required' } = {}) {
-    const sandbox = await openSandbox(mode, project.env);
+    const sandbox = (await openSandbox(mode, project.env))?.allowing({ privateFiles: join(project.root, 'private') });
     const launch = launcher({ redactor: new Redactor([]), sandbox, access, registry: inHome('children') });
     const lines = [];
     const ending = await launch({
@@ -67,7 +69,7 @@ describe('a child in the sandbox', () => {
     'node_modules/.bin/new',
     '~/work/_temp/run/outputs/verdict',
     '~/work/_temp/uv-cache/wheel',
-    '~/.cache',
+    '~/.cache/entry',
     '$LOG/in-the-temporary-folder',
   ])('can write %s', async (path) => {
     expect(await runner().run(`echo x > ${path}`)).toEqual({ kind: 'exited', code: 0, text: '' });
@@ -86,6 +88,16 @@ describe('a child in the sandbox', () => {
   ])('cannot write %s', async (path) => {
     expect((await runner().run(`echo x >> ${path}`)).text).toContain('Read-only file system');
   });
+
+  test.each(['.zshrc', '.config/systemd/user/job.service'])(
+    'sees a ~/%s that it makes, which nothing outside does',
+    async (path) => {
+      const { project, run } = runner();
+      await run(`mkdir -p "$(dirname ~/${path})"; echo x > ~/${path}`);
+
+      expect([(await run(`cat ~/${path}`)).text, existsSync(join(project.home, path))]).toEqual(['x', false]);
+    },
+  );
 
   test('cannot write elsewhere on the machine', async () => {
     const { project, run } = runner();

@@ -17,7 +17,8 @@ export function needsNewJob({ inputs }: Job, view: RunView): boolean {
 /** What keeps jobs from starting one another without end. */
 export function brakeOnJobs({ record, inputs }: Job, view: RunView): Pause | undefined {
   if (currentHalt(view)?.pause?.reason === 'gate') {
-    if (view.steps.some((step) => step.job === record.id && isGate(step) && step.result)) return undefined;
+    if (view.steps.some((step) => step.job === record.id && (isGate(step) || step.proof) && step.result))
+      return undefined;
     return {
       reason: 'fault',
       note: 'No gate came to a verdict in this job. With `gates: steps`, a step that runs `gantry gate` must follow the action.',
