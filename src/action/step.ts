@@ -10,7 +10,6 @@ import { catchUpAfterCancel } from './job/after-cancel.js';
 import { openWorkspace, type Process, type SignedIn, signIn, type Step } from './job/job.js';
 import { skipped } from './job/result.js';
 import { afterGate } from './job/runs.js';
-import type { WithWaiting } from './job/waiting.js';
 import { runSelfTest } from './selftest/selftest.js';
 import { runCommand } from './triggers/commands.js';
 import { runInputs } from './triggers/dispatch.js';
@@ -53,7 +52,7 @@ async function act(step: Step): Promise<StepResult> {
   if (trigger.kind === 'none') return skipped(trigger.why);
 
   const signedIn = await signIn(step);
-  let result: WithWaiting =
+  let result =
     trigger.kind === 'gate'
       ? await afterGate(await openWorkspace(signedIn), trigger.handed)
       : await answer(signedIn, trigger);

@@ -72,7 +72,7 @@ test('after a revision it has both accounts, the earlier warnings and one total'
   const runs = [built().view, revision().view];
   const body = description(runs[1], { runs });
   expect(body).toMatch(
-    /^Closes #7\.[^]*skips 1 test[^]*case does not matter[^]*in a revision:\*\*\n\n> Case matters now/,
+    /^Closes #7\.[^]*skips 1 test[^]*case does not matter[^]*in a revision \(.*\):\*\*\n\n> Case matters now/,
   );
   expect(body).toContain(
     `**Spend:** 5 sessions, $0.85 · Run \`${RUN}\`, by Gantry's \`build\` pattern, and 1 revision`,

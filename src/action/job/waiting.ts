@@ -7,21 +7,13 @@ import { warn } from '../log.js';
 import { startNextJob } from './handover.js';
 import type { Job } from './job.js';
 
-/** What was asked on a pull request while a run had it. */
-export interface Waiting {
-  readonly pull: number;
-  readonly keys: readonly string[];
-}
-
-export type WithWaiting = StepResult & { readonly waiting?: Waiting };
-
 /** Adds to a finished run's result what was asked on its pull request meanwhile, which this job works on next. */
 export async function withWaiting(
   job: Job,
   view: RunView,
   pull: PullRequest | undefined,
   result: StepResult,
-): Promise<WithWaiting> {
+): Promise<StepResult> {
   if (view.status !== 'complete' || pull?.state !== 'open') return result;
   const asked = await listWaiting(job.remote, pull.number).catch(() => []);
   const keys = [...new Set([...asked, ...(view.ci?.state === 'red' ? [keyOf('ci', view.head)] : [])])];

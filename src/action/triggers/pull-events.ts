@@ -1,4 +1,4 @@
-import type { StepResult } from '../../github/job/job-files.js';
+import type { StepResult, Waiting } from '../../github/job/job-files.js';
 import { findPullRequest } from '../../github/publish/pull-request.js';
 import { removeWaiting } from '../../github/sync/waiting.js';
 import { keyOf } from '../../github/trigger/conversation.js';
@@ -11,7 +11,6 @@ import type { StoredRun } from '../../run/lifecycle/open.js';
 import { type Job, openWorkspace, type SignedIn } from '../job/job.js';
 import { skipped } from '../job/result.js';
 import { carryOut, withHolder } from '../job/runs.js';
-import type { Waiting, WithWaiting } from '../job/waiting.js';
 import { say } from '../log.js';
 import { beganHere } from './plan.js';
 import { answeringRefusals } from './reply.js';
@@ -44,7 +43,7 @@ async function reviseOurs(job: Job, pull: number, key: string): Promise<StepResu
 }
 
 /** Works on what was asked while the run that has just ended as `result` had the pull request. */
-export async function runWaiting(step: SignedIn, { pull, keys }: Waiting, result: StepResult): Promise<WithWaiting> {
+export async function runWaiting(step: SignedIn, { pull, keys }: Waiting, result: StepResult): Promise<StepResult> {
   const job = await openWorkspace(step);
   const subject = await subjectOf(job, pull);
   say(result.message);

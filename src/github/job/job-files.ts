@@ -37,7 +37,15 @@ export interface StepResult {
   readonly fails?: boolean;
   /** The run is not over for this job: a gate step and another use of the action come next. */
   readonly gateFollows?: boolean;
+  /** The run is over, and this job works on these next. */
+  readonly waiting?: Waiting;
   readonly outputs?: Readonly<Record<string, string | number | undefined>>;
+}
+
+/** What was asked on a pull request while a run had it. */
+export interface Waiting {
+  readonly pull: number;
+  readonly keys: readonly string[];
 }
 
 type Place =

@@ -2,6 +2,7 @@ import { leftUndone } from '../../ledger/left-undone.js';
 import { type Reply, repliesOf, sinceDescribed } from '../../ledger/replies.js';
 import type { RunView } from '../../ledger/run-view.js';
 import { counted } from '../../text/format.js';
+import { splitReply } from './answers.js';
 import { type Block, blocks, details } from './blocks.js';
 import { type Section, sectionsOf } from './sections.js';
 import { code, inline, prose, quote } from './text.js';
@@ -33,7 +34,14 @@ export function account({ runs, template = '', checks, purpose, repliesBytes }: 
   const [opening, ...written] = sectionsOf(description.replace(new RegExp(`${BOX.source}.*`, 'gim'), ''));
   const described = runs.slice(0, runs.length - undescribed.length);
   const bytes = described.length > 0 && undescribed.length > 0 ? repliesBytes / 2 : repliesBytes;
-  const summary = blocks(prose(opening?.body ?? '', SECTION_BYTES), quotedReplies(undescribed, bytes));
+  const isRevised = undescribed.some(
+    ({ origin, steps }) => origin.revises && steps.some(({ kind }) => kind === 'agent'),
+  );
+  const summary = blocks(
+    isRevised && '_This work has been revised. Where the accounts below differ, the later one holds._',
+    prose(opening?.body ?? '', SECTION_BYTES),
+    quotedReplies(undescribed, bytes),
+  );
 
   // Nobody has looked at what a box claims, whatever the template came with.
   const form = sectionsOf(template.replace(BOX, '$1[ ]'));
@@ -91,7 +99,11 @@ function isSame(one: Section, other: Section): boolean {
 
 /** When they do not all fit, each is cut, and then the earliest give way. */
 function quotedReplies(runs: readonly RunView[], maxBytes: number): Block {
-  const all = runs.flatMap((view) => repliesOf(view).map((reply) => ({ label: labelOf(view, reply), ...reply })));
+  const all = runs
+    .flatMap((view) =>
+      repliesOf(view).map((reply) => ({ label: labelOf(view, reply), text: withoutThreads(view, reply) })),
+    )
+    .filter(({ text }) => text !== '');
   const shown = all.slice(Math.max(0, all.length - Math.floor(maxBytes / (LEAST_REPLY_BYTES + LABEL_BYTES))));
   return blocks(
     shown.length < all.length && `Not shown: what ${counted(all.length - shown.length, 'earlier session')} said.`,
@@ -99,7 +111,12 @@ function quotedReplies(runs: readonly RunView[], maxBytes: number): Block {
   );
 }
 
-function labelOf({ tasks, origin }: RunView, { by, step: { task } }: Reply): string {
+/** The answers to review threads are in those threads, and mean little elsewhere. */
+function withoutThreads({ origin }: RunView, { text }: Reply): string {
+  return origin.feedback?.threads.length ? splitReply(text).general : text;
+}
+
+function labelOf({ tasks, origin, started }: RunView, { by, step: { task } }: Reply): string {
   const where = tasks.size > 1 && task !== undefined ? ` of ${code(task, 200)}` : '';
-  return `**The ${by}${where}${origin.revises ? ', in a revision' : ''}:**`;
+  return `**The ${by}${where}${origin.revises ? `, in a revision (${inline(started.source?.title ?? '', 100)})` : ''}:**`;
 }

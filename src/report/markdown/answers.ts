@@ -81,7 +81,7 @@ function builderReplies(view: RunView): Reply[] {
     .map(({ text }) => splitReply(text));
 }
 
-function splitReply(text: string): Reply {
+export function splitReply(text: string): Reply {
   const parts = text.split(BEFORE_THREAD).map((part) => ({ part, found: THREAD_ANSWER.exec(part) }));
   return {
     general: parts.find(({ found }) => !found)?.part.trim() ?? '',
