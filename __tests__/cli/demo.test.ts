@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { Project } from '../support/project.js';
+import { packageRoot, Project } from '../support/project.js';
 
 test('the demo shows a red gate, a repair and a review, and leaves a project whose tests pass', async () => {
   const project = new Project();
@@ -15,5 +15,7 @@ test('the demo shows a red gate, a repair and a review, and leaves a project who
 
   expect(project.git('-C', cwd, 'log', '--format=%s').split('\n')).toContain('Hand out the cents that do not divide');
   expect((await project.spawn(process.execPath, ['--test'], { cwd }).done).stdout).toMatch(/pass 4/);
+  const prettier = [join(packageRoot, 'node_modules/prettier/bin/prettier.cjs'), '--check', '.gantry'];
+  expect((await project.spawn(process.execPath, prettier, { cwd }).done).text).toContain('All matched files use');
   expect((await project.cli('demo', cwd)).stderr).toContain('is in use');
 });

@@ -15,6 +15,10 @@ export const NODE_PROJECT = {
   'plan.md': '# Add search\n\nLet people find their notes.\n',
 };
 
+export const [, README_WORKFLOW] = /^```yaml\n(name: Gantry[^]*?)^```/m.exec(
+  readFileSync(join(packageRoot, 'README.md'), 'utf8'),
+);
+
 const UPLOAD_ARTIFACT = `name: Upload
 inputs: { name: {}, path: {} }
 runs:

@@ -25,10 +25,10 @@ export async function tryPlatform(job: Job, results: Results): Promise<boolean> 
     await remote.fetch(sha);
     await remote.push([`${sha}:refs/heads/${BASE}`]);
   });
-  // A run's state has the repository's commits as parents, and their workflow files may be why GitHub refuses it.
+  // A run's state has the repository's commits as second parents, and their workflow files may be why GitHub refuses it.
   const hasRef = await results.attempt('stateRef', async () => {
     await remote.fetch(runner.sha);
-    const state = await repository.commit(tree, [runner.sha], NAME);
+    const state = await repository.commit(tree, [await repository.commit(tree, [], NAME), runner.sha], NAME);
     await remote.push([`${state}:refs/gantry/${PREFIX}-trial/${runner.workflowRun.id}`]);
   });
   if (!hasBranch) return false;
