@@ -43,6 +43,7 @@ function wordFor({ root, path }: Pick<TaskFile, 'root' | 'path'>): string {
 /** Which gate has been green on which tree. A later red verdict takes an earlier green one back. */
 export class GateResults {
   readonly #latest = new Map<string, StepView>();
+  readonly #greenWhenClean = new Set<string>();
   readonly #view: RunView;
 
   constructor(run: Run) {
@@ -52,8 +53,8 @@ export class GateResults {
   }
 
   wasGreen(judged: Judged, { inJob }: { inJob?: string } = {}): boolean {
-    const step = this.#latest.get(`${judged.gate} ${judged.tree}`);
-    const isCleanEnough = !judged.clean || step?.result?.judged?.clean === true;
+    const step = this.#latest.get(keyOf(judged));
+    const isCleanEnough = !judged.clean || this.#greenWhenClean.has(keyOf(judged));
     return step?.status === 'succeeded' && isCleanEnough && (inJob === undefined || step.job === inJob);
   }
 
@@ -80,6 +81,13 @@ export class GateResults {
 
   #take(step: StepView | undefined): void {
     const judged = step?.result?.judged;
-    if (judged && !step.result?.reused) this.#latest.set(`${judged.gate} ${judged.tree}`, step);
+    if (!judged || step.result?.reused) return;
+    this.#latest.set(keyOf(judged), step);
+    if (step.status !== 'succeeded') this.#greenWhenClean.delete(keyOf(judged));
+    else if (judged.clean) this.#greenWhenClean.add(keyOf(judged));
   }
+}
+
+function keyOf({ gate, tree }: Judged): string {
+  return `${gate} ${tree}`;
 }
