@@ -2,7 +2,8 @@ import { describe, expect, test } from '@jest/globals';
 import { Project } from '../support/project.js';
 import { willing } from '../support/scripted-agent.js';
 
-const GATE = 'echo ran >> "$HOME/../log/gates"; [ ! -e broken ] || { echo "the build is broken"; exit 1; }';
+const GATE =
+  '[ -n "$GANTRY_PROOF" ] || echo ran >> "$HOME/../log/gates"; [ ! -e broken ] || { echo "the build is broken"; exit 1; }';
 const MENDER = { 'prompt:execute': 'rm -f broken; echo built > "$task.txt"' };
 
 const projectWith = (agent = {}, files = {}) =>
