@@ -31,7 +31,8 @@ test.concurrent('a plan becomes a ready pull request, and the same plan again ch
   const before = structuredClone(world());
   expect(expectEnding(await hub.job(inputs), 'complete')['pr-number']).toBe('100');
   expect(world()).toEqual(before);
-  expect(readFileSync(join(project.home, 'setup'), 'utf8')).toBe('ran\n');
+  // Once for the work, and once in the proof's fresh clone.
+  expect(readFileSync(join(project.home, 'setup'), 'utf8')).toBe('ran\nran\n');
 });
 
 test.concurrent('a stopped run shows its card again, and continues only when it is named', async () => {

@@ -49,11 +49,13 @@ test.concurrent(
       'Gate: project_baseline 0',
       'Gate: build_gate of task 1',
       'Gate: recovery_gate of task 0',
+      'Gate: proof_clean 0',
     ]);
     expect(gates[1].text).toContain('::error title=Gantry::build_gate is not green');
     expect(gates[1].exported).toEqual({ GANTRY_AFTER_GATE: 'Gantry, after a red build_gate' });
     expect(job.env).toMatchObject({ GANTRY_NEXT: 'none', GANTRY_GATE: '' });
-    expect(readFileSync(join(steps.project.home, 'setup'), 'utf8')).toBe('ran\n');
+    // Once for the work, and once in the proof's fresh clone.
+    expect(readFileSync(join(steps.project.home, 'setup'), 'utf8')).toBe('ran\nran\n');
 
     expectEnding(await inline.hub.job(inputs), 'complete');
     const outcome = ({ hub }) => [story(hub, run), hub.git('log', '--format=%s %T', branch), verdicts(hub)];
