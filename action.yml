@@ -107,6 +107,8 @@ inputs:
     default: '10'
   silence-timeout:
     description: A session of an agent CLI that shows no sign of life for this long is ended. By default `20m`.
+  max-monthly-cost-usd:
+    description: A run pauses once all of the repository's runs have cost this many dollars in the calendar month.
 
   # Reviews and CI
   reviewers:

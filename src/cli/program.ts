@@ -10,8 +10,12 @@ import { closingHelp, FIRST_STEPS, PURPOSE } from './help.js';
 import { mountInit } from './init/command.js';
 import { mountHalts } from './operate/halt.js';
 import { mountLog } from './operate/log.js';
+import { mountNote } from './operate/note.js';
+import { mountPrune } from './operate/prune.js';
 import { mountRepair } from './operate/repair.js';
+import { mountReport } from './operate/report.js';
 import { mountApprove, mountResume } from './operate/resume.js';
+import { mountRuns } from './operate/runs.js';
 import { mountStatus } from './operate/status.js';
 import { addPatternCommands } from './pattern/commands.js';
 import { catalogHere } from './pattern/selection.js';
@@ -24,7 +28,17 @@ type Mount = (program: Command, context: Context) => void;
 /** Each adds its commands with `program.command()`, so that they inherit the output streams and the error handling. */
 const MOUNTS: Record<string, readonly Mount[]> = {
   'Getting ready:': [mountDemo, mountDoctor, mountInit],
-  'Looking after a run:': [mountStatus, mountLog, mountResume, mountApprove, mountHalts, mountRepair],
+  'Looking after a run:': [
+    mountStatus,
+    mountLog,
+    mountReport,
+    mountNote,
+    mountResume,
+    mountApprove,
+    mountHalts,
+    mountRepair,
+  ],
+  'All runs:': [mountRuns, mountPrune],
   'Patterns and prompts:': [mountTriage, addPatternCommands, mountConfig],
   'Other commands:': [mountGate],
 };

@@ -1,7 +1,7 @@
 import type { MergeDerived, PlanChange, Produced, Stop, TaskEnded, TaskFile } from '../ledger/events.js';
 import type { ProofName } from '../ledger/proof.js';
 
-import type { Builtin } from '../pattern/program.js';
+import type { Builtin, Coach } from '../pattern/program.js';
 
 /** Something that one thread needs done. The driver does it and appends the event that answers it. */
 export type Effect = Request & Address;
@@ -97,6 +97,7 @@ export interface AgentRequest extends StepBasics {
   readonly verdict?: string;
   /** The pattern takes care of what the session leaves undone. */
   readonly partial?: boolean;
+  readonly coach?: Coach;
   readonly protected: readonly string[];
   readonly summarize: boolean;
   readonly conversation?: { readonly mode: 'continue' | 'fork'; readonly key: string };

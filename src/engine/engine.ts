@@ -79,6 +79,8 @@ export function advance(context: Context, state: State, event: Event): State {
     case 'branch-moved':
     case 'ci':
     case 'decorated':
+    case 'noted':
+    case 'pull-request':
     case 'warned':
     case 'ignored-files':
       return state;

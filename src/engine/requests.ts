@@ -108,6 +108,7 @@ function briefing(
     judges: judges({ ...step, prompt }),
     verdict: verdictOutput({ ...step, prompt })?.name,
     partial: scope.render(step.partial ?? '') === 'yes' || undefined,
+    coach: step.coach,
     protected: renderAll(scope, step.protected),
     summarize: step.summarize,
     conversation:

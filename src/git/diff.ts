@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { records } from './command.js';
 import type { Repository } from './repository.js';
@@ -24,6 +24,21 @@ export async function writeDiff(
   const form = options.binary ? '--binary' : '--find-renames';
   const args = ['diff-tree', '-r', '--patch', form, `--output=${file}`, from, to, '--', ...(options.paths ?? [])];
   await repository.git(args, { env: { GIT_LITERAL_PATHSPECS: '1' } });
+}
+
+/** What a worktree holds beyond a commit, while something works in it. It changes no index in use, and stores no file. */
+export async function writeUncommittedDiff(
+  repository: Repository,
+  worktree: string,
+  commit: string,
+  file: string,
+): Promise<void> {
+  const options = { cwd: worktree, env: { GIT_WORK_TREE: worktree, GIT_INDEX_FILE: `${file}.index` } };
+  rmSync(options.env.GIT_INDEX_FILE, { force: true });
+  await repository.git(['read-tree', commit], options);
+  // A new file may be gone again by the time that git reads it.
+  await repository.attempt(['add', '--intent-to-add', '--ignore-errors', '--ignore-removal', '.'], options);
+  await repository.git(['diff-files', '--patch', '--ignore-submodules', `--output=${file}`], options);
 }
 
 /** For each path that differs, its blob in `to`: all zeros where it is absent there. */

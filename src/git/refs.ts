@@ -31,6 +31,12 @@ export async function listRefs(repository: Repository, glob: string): Promise<st
   return lines(await repository.git(['for-each-ref', '--format=%(refname)', glob]));
 }
 
+/** The commit of each ref that one of the globs, or folders, matches. */
+export async function refTips(repository: Repository, ...globs: string[]): Promise<Map<string, string>> {
+  const listed = lines(await repository.git(['for-each-ref', '--format=%(refname) %(objectname)', ...globs]));
+  return new Map(listed.map((line) => line.split(' ') as [string, string]));
+}
+
 /** Does nothing if the ref has moved from `commit`. */
 export async function deleteRefAt(repository: Repository, ref: string, commit: string): Promise<void> {
   await repository.attempt(['update-ref', '-d', ref, commit]);

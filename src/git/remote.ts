@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
+import type { Environment } from '../process/child.js';
 import { NETWORK_TIMEOUT_MS } from './command.js';
 import { listRefs } from './ls-refs.js';
 import { RemoteError } from './remote-error.js';
@@ -14,6 +15,13 @@ export interface Authority {
   renew(): boolean;
   /** Sends a protocol v2 request to the server's `git-upload-pack`, with those credentials. */
   uploadPack(request: string): Promise<Response>;
+}
+
+export const ORIGIN = 'origin';
+
+/** Undefined for a clone that has none. */
+export function originOf(repository: Repository): Remote | undefined {
+  return repository.setting(`remote.${ORIGIN}.url`) === undefined ? undefined : new Remote(repository, ORIGIN);
 }
 
 /** The repository on the server. A shallow clone stays shallow, and a full one full. */
@@ -90,10 +98,20 @@ export class Remote {
     ]);
   }
 
+  /** Deletes these refs, unless one of them has moved from its commit. */
+  async deleteAt(refs: ReadonlyMap<string, string>): Promise<void> {
+    if (refs.size === 0) return;
+    const leases = [...refs].map(([ref, commit]) => `--force-with-lease=${ref}:${commit}`);
+    await this.push(
+      [...refs.keys()].map((ref) => `:${ref}`),
+      ...leases,
+    );
+  }
+
   /** Any git command that talks to the server. */
-  exchange(args: string[], input?: string): Promise<string> {
+  exchange(args: string[], input?: string, env?: Environment): Promise<string> {
     return this.#authorized(async () => {
-      const { ok, stdout, stderr } = await this.repository.attempt(args, { input, timeoutMs: NETWORK_TIMEOUT_MS });
+      const { ok, stdout, stderr } = await this.repository.attempt(args, { input, env, timeoutMs: NETWORK_TIMEOUT_MS });
       if (!ok) throw new RemoteError(stderr.trim());
       return stdout;
     });

@@ -19,6 +19,8 @@ export type RunEvent =
   | Integrated
   | CiReport
   | Decorated
+  | Noted
+  | PullRequestOpened
   | { readonly type: 'ignored-files'; readonly files: readonly IgnoredFile[] }
   | { readonly type: 'warned'; readonly warning: string };
 
@@ -110,6 +112,21 @@ export interface Resumed {
   readonly freshBudgets?: boolean;
 }
 
+/** What a person told the run while it was going. */
+export interface Noted {
+  readonly type: 'noted';
+  /** By which a note that waits on the server is taken only once. */
+  readonly id: string;
+  readonly text: string;
+  readonly by: string;
+}
+
+export interface PullRequestOpened {
+  readonly type: 'pull-request';
+  readonly number: number;
+  readonly url: string;
+}
+
 export interface Completed {
   readonly type: 'completed';
   readonly commit: string;
@@ -147,6 +164,8 @@ export interface Decorated {
   readonly summary?: { readonly key: string; readonly text: string };
   readonly stopCard?: { readonly title: string; readonly body: string };
   readonly about?: About;
+  /** A coach's, to the session with this key. */
+  readonly objection?: { readonly key: string; readonly text: string };
   /** Of the pull request, in Markdown. */
   readonly description?: string;
 }
@@ -188,6 +207,8 @@ export interface Pause {
   readonly reason: PauseReason;
   readonly note: string;
   readonly question?: Question;
+  /** What all of the repository's runs had cost in the month, where that is the budget that was met. */
+  readonly monthlyCostUsd?: number;
   /** When the provider's limit resets. A schedule continues the run from then on. */
   readonly until?: string;
 }

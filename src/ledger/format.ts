@@ -16,6 +16,8 @@ const EVENT_TYPES: Readonly<Record<Event['type'], true>> = {
   integrated: true,
   ci: true,
   decorated: true,
+  noted: true,
+  'pull-request': true,
   warned: true,
   'ignored-files': true,
   'step-started': true,

@@ -57,5 +57,6 @@ export interface TakenFeedback {
 export interface Budgets {
   readonly maxSessions?: number;
   readonly maxCostUsd?: number;
+  readonly maxMonthlyCostUsd?: number;
   readonly maxJobs?: number;
 }

@@ -6,6 +6,7 @@ import type {
   Integrated,
   MergeDerived,
   Pause,
+  PullRequestOpened,
   Resumed,
   Started,
   StepEnded,
@@ -33,6 +34,8 @@ export interface RunView {
   /** The tip of the run branch. */
   head: string;
   readonly spent: Spend;
+  /** By month in UTC, such as `2031-05`. */
+  readonly spentByMonth: Record<string, Spend>;
   /** What had been spent when the budgets last began afresh. */
   spentBefore: Spend;
   about: About;
@@ -54,8 +57,10 @@ export interface RunView {
   readonly integrations: Integrated[];
   readonly warnings: string[];
   ignoredFiles: readonly IgnoredFile[];
-  /** What people said when they let the run continue, oldest first. */
+  /** What people have told the run, oldest first. */
   readonly notes: string[];
+  readonly noteIds: Set<string>;
+  pull?: Pick<PullRequestOpened, 'number' | 'url'>;
   /** The last word on the present head. */
   ci?: CiReport & { readonly at: string };
   completed?: Completed;
@@ -101,6 +106,8 @@ export interface StepView extends Omit<StepStarted, 'type'> {
   result?: StepEnded;
   interruption?: StepInterrupted;
   summary?: string;
+  /** What its coach said. */
+  objections?: string[];
 }
 
 export type Halt = (

@@ -1,5 +1,5 @@
 import type { Decorated, Entry, Pause, Question, Stop, TaskStarted, ThreadEvent } from './events.js';
-import type { Halt, RunView, StepView, TaskView } from './run-view.js';
+import type { Halt, RunView, Spend, StepView, TaskView } from './run-view.js';
 
 export function viewOf(entries: readonly Entry[]): RunView {
   const [started, ...rest] = entries;
@@ -16,6 +16,7 @@ export function viewOf(entries: readonly Entry[]): RunView {
     jobs: [],
     head: started.base,
     spent: { sessions: 0 },
+    spentByMonth: {},
     spentBefore: { sessions: 0 },
     about: { tasks: {} },
     tasks: new Map(),
@@ -29,6 +30,7 @@ export function viewOf(entries: readonly Entry[]): RunView {
     warnings: [],
     ignoredFiles: [],
     notes: [],
+    noteIds: new Set(),
   };
   for (const entry of rest) extendView(view, entry);
   return view;
@@ -69,6 +71,13 @@ export function extendView(view: RunView, entry: Entry): void {
       if (view.status !== 'complete') view.status = 'running';
       return;
     }
+    case 'noted':
+      view.notes.push(entry.text);
+      view.noteIds.add(entry.id);
+      return;
+    case 'pull-request':
+      view.pull = { number: entry.number, url: entry.url };
+      return;
     case 'completed':
       view.status = 'complete';
       view.completed = { ...entry, green: entry.green && view.ci?.state !== 'red' };
@@ -120,7 +129,7 @@ function extendThread(view: RunView, entry: ThreadEvent & Entry): void {
       endStep(view, step, entry.at, entry.costUsd);
       step.status = 'interrupted';
       step.interruption = entry;
-      if (entry.refused && step.kind === 'agent') view.spent.sessions--;
+      if (entry.refused && step.kind === 'agent') for (const total of totalsAt(view, step.startedAt)) total.sessions--;
       return;
     case 'reworded':
       if (step) step.head = entry.commit;
@@ -151,7 +160,7 @@ function startStep(view: RunView, step: StepView): void {
   view.steps.push(step);
   view.stepsByKey.set(step.key, step);
   view.running.set(step.thread, step);
-  if (step.kind === 'agent') view.spent.sessions++;
+  if (step.kind === 'agent') for (const total of totalsAt(view, step.startedAt)) total.sessions++;
 
   const tasks = lineage(view, step.task);
   tasks[0]?.steps.push(step);
@@ -199,11 +208,13 @@ function halt(view: RunView, at: string, cause: { stop: Stop } | { pause: Pause 
   }
 }
 
-function decorate(view: RunView, { costUsd, summary, stopCard, about, description }: Decorated): void {
+function decorate(view: RunView, { costUsd, summary, stopCard, about, description, objection }: Decorated): void {
   spend(view, costUsd);
   view.description = description ?? view.description;
   const step = summary && view.stepsByKey.get(summary.key);
   if (step) step.summary = summary.text;
+  const coached = objection && view.stepsByKey.get(objection.key);
+  if (coached) (coached.objections ??= []).push(objection.text);
   const last = view.halts.at(-1);
   if (last && stopCard) last.card = stopCard;
   if (about) {
@@ -214,5 +225,15 @@ function decorate(view: RunView, { costUsd, summary, stopCard, about, descriptio
 }
 
 function spend(view: RunView, costUsd: number | undefined): void {
-  if (costUsd !== undefined) view.spent.costUsd = (view.spent.costUsd ?? 0) + costUsd;
+  if (costUsd === undefined) return;
+  for (const total of totalsAt(view, view.updatedAt)) total.costUsd = (total.costUsd ?? 0) + costUsd;
+}
+
+/** The run's total, and that of the month of a ledger's time. */
+function totalsAt(view: RunView, at: string): Spend[] {
+  return [view.spent, (view.spentByMonth[monthOf(at)] ??= { sessions: 0 })];
+}
+
+export function monthOf(time: string | number): string {
+  return (typeof time === 'string' ? time : new Date(time).toISOString()).slice(0, 'YYYY-MM'.length);
 }

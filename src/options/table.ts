@@ -196,6 +196,13 @@ export const OPTIONS = {
     group: 'Limits',
     help: 'The run pauses once it has cost this many dollars.',
   },
+  maxMonthlyCostUsd: {
+    key: 'max-monthly-cost-usd',
+    schema: dollars,
+    flag: '<dollars>',
+    group: 'Limits',
+    help: "A run pauses once all of the repository's runs have cost this many dollars in the calendar month.",
+  },
   sessionTimeoutMs: {
     key: 'session-timeout',
     schema: duration,

@@ -128,8 +128,15 @@ export interface AgentStep extends Named {
   readonly timeoutMs?: number;
   /** `yes` where the pattern takes care of what the session leaves undone, so that to run out of time is no failure. */
   readonly partial?: Template;
+  readonly coach?: Coach;
   /** From the keys `continue` and `fork`. */
   readonly conversation?: { readonly mode: 'continue' | 'fork'; readonly step: string };
+}
+
+/** The cheap model, looking at a session's work as it goes. */
+export interface Coach {
+  readonly prompt: string;
+  readonly everyMs: number;
 }
 
 export interface GateStep extends Named {

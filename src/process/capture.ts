@@ -1,7 +1,6 @@
 import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 
-/** Characters kept at each end of a log. */
 const KEPT = 1024 * 1024;
 const BATCH = 64 * 1024;
 const FLUSH_MS = 200;
@@ -16,7 +15,15 @@ export class Capture {
   #total = 0;
   #closed = false;
 
-  constructor(private readonly file: string) {}
+  /** `kept` is how many characters stay at each end. */
+  constructor(
+    private readonly file: string,
+    private readonly kept = KEPT,
+  ) {}
+
+  get isCut(): boolean {
+    return this.#total > 2 * this.kept;
+  }
 
   line(text: string): void {
     this.#batch.push(text);
@@ -30,7 +37,7 @@ export class Capture {
     if (this.#closed || this.#tail === '') return;
     this.#closed = true;
 
-    const tail = this.#tail.slice(-KEPT);
+    const tail = this.#tail.slice(-this.kept);
     const dropped = this.#total - this.#head.length - tail.length;
     this.#write(dropped > 0 ? gap(dropped) + tail : tail);
   }
@@ -43,7 +50,7 @@ export class Capture {
     if (length <= maxChars && length === kept.length) return kept;
     if (kept === '') return '';
 
-    const room = Math.min(maxChars - gap(length).length, KEPT);
+    const room = Math.min(maxChars - gap(length).length, this.kept);
     if (room <= 0) return kept.slice(kept.length - maxChars);
     const head = kept.slice(0, Math.floor(room / 4)).replace(/\n[^\n]{0,200}$/, '');
     const tail = kept.slice(head.length - room).replace(/^[^\n]{0,200}\n/, '');
@@ -60,11 +67,11 @@ export class Capture {
     this.#batchLength = 0;
     this.#total += text.length;
 
-    const forHead = text.slice(0, KEPT - this.#head.length);
+    const forHead = text.slice(0, this.kept - this.#head.length);
     if (forHead !== '') this.#write(forHead);
     this.#head += forHead;
     this.#tail += text.slice(forHead.length);
-    if (this.#tail.length > 2 * KEPT) this.#tail = this.#tail.slice(-KEPT - 1);
+    if (this.#tail.length > 2 * this.kept) this.#tail = this.#tail.slice(-this.kept - 1);
   }
 
   #write(text: string): void {

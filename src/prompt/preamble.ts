@@ -4,7 +4,8 @@ import { bullets, fenced, fillTemplate, joinBlocks, placeholdersIn, section } fr
 
 const HISTORY_ENTRIES = 20;
 const HISTORY_ENTRY_CHARS = 1_200;
-const OPERATOR_NOTES = 5;
+/** Room for five of the longest notes, or for many short ones. */
+const OPERATOR_NOTES_CHARS = 40_000;
 export const OPERATOR_NOTE_CHARS = 8_000;
 const GATE_CHARS = 3_000;
 const ENVIRONMENT_CHARS = 20_000;
@@ -19,7 +20,7 @@ export function renderPreamble({ preamble, facts, sourcePlan }: Briefing): strin
     section('What the gate runs', facts.gateScript ? fenced(bound(facts.gateScript, GATE_CHARS)) : ''),
     section('The environment', joinBlocks(facts.environment.map((text) => bound(text, ENVIRONMENT_CHARS)))),
     section('The run so far', latest(facts.history, HISTORY_ENTRIES, HISTORY_ENTRY_CHARS)),
-    section('Notes from the people who run this', latest(facts.operatorNotes, OPERATOR_NOTES, OPERATOR_NOTE_CHARS)),
+    section('Notes from the people who run this', latestNotes(facts.operatorNotes)),
   ]);
 
   const template = placeholdersIn(preamble).has('ENVIRONMENT') ? preamble : `${preamble}\n\n{{ENVIRONMENT}}`;
@@ -63,6 +64,12 @@ function limits(facts: RunFacts): string[] {
     lines.push(`Protected, so a change stops the run: ${facts.protected.map((path) => `\`${path}\``).join(', ')}`);
   }
   return lines;
+}
+
+function latestNotes(notes: readonly string[]): string {
+  let room = OPERATOR_NOTES_CHARS;
+  const fitting = notes.toReversed().filter((note) => (room -= Math.min(note.length, OPERATOR_NOTE_CHARS)) >= 0);
+  return latest(notes, fitting.length, OPERATOR_NOTE_CHARS);
 }
 
 function latest(entries: readonly string[], count: number, entryChars: number): string {

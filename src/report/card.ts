@@ -24,7 +24,10 @@ export type NextCommand =
   | {
       readonly verb: 'resume';
       /** Budgets to raise, by option name. */
-      readonly raise?: readonly { readonly option: 'max-sessions' | 'max-cost-usd'; readonly to: number }[];
+      readonly raise?: readonly {
+        readonly option: 'max-sessions' | 'max-cost-usd' | 'max-monthly-cost-usd';
+        readonly to: number;
+      }[];
       /** A note for the agents is likely to help, or is the answer that they wait for. */
       readonly withNote?: true | 'answer';
     }
@@ -121,13 +124,16 @@ function afterStop({ started, spent }: RunView, { kind, step, resume }: Stop): S
   }
 }
 
-function afterPause(view: RunView, { reason, question }: Pause): StopCard['next'] {
+function afterPause(view: RunView, { reason, question, monthlyCostUsd }: Pause): StopCard['next'] {
   if (question) {
     return { advice: 'Answer, with a note if you like:', command: { verb: 'approve', values: question.values } };
   }
   switch (reason) {
     case 'budget':
-      return { advice: 'No step is paid for twice. To continue with a higher budget:', command: raisedBudgets(view) };
+      return {
+        advice: `No step is paid for twice. ${monthlyCostUsd === undefined ? 'To continue' : 'Resume next month, or continue now'} with a higher budget:`,
+        command: raisedBudgets(view, monthlyCostUsd),
+      };
     case 'provider':
       return {
         advice: 'No attempt was used up. Once the provider will answer, continue:',
@@ -144,11 +150,12 @@ function afterPause(view: RunView, { reason, question }: Pause): StopCard['next'
 }
 
 /** Twice what has been spent, for each budget that is used up. */
-function raisedBudgets(view: RunView): NextCommand {
+function raisedBudgets(view: RunView, monthlyCostUsd = -Infinity): NextCommand {
   const { sessions, costUsd = 0 } = budgetedSpend(view);
   const budgets = [
     { option: 'max-sessions', spent: sessions, limit: view.settings.maxSessions },
     { option: 'max-cost-usd', spent: costUsd, limit: view.settings.maxCostUsd },
+    { option: 'max-monthly-cost-usd', spent: monthlyCostUsd, limit: view.settings.maxMonthlyCostUsd ?? Infinity },
   ] as const;
   const raise = budgets
     .filter(({ spent, limit }) => spent >= limit)

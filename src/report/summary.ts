@@ -1,6 +1,7 @@
+import type { Digest } from '../ledger/digest.js';
 import type { Pause, Stop } from '../ledger/events.js';
 import { gateColour, latestCommit, latestGate, latestReview, runTitle, taskTitle } from '../ledger/queries.js';
-import type { RunView, TaskView } from '../ledger/run-view.js';
+import type { RunView, Spend, TaskView } from '../ledger/run-view.js';
 import { currentHalt } from '../ledger/view.js';
 import { type Callout, calloutsOf } from './callouts.js';
 import { proofColours } from './proof.js';
@@ -50,8 +51,7 @@ export function summaryOf(view: RunView): Summary {
     base: started.base,
     head: view.head,
     sessions: spent.sessions,
-    // A sum of floats ends in noise.
-    cost_usd: spent.costUsd === undefined ? null : Number(spent.costUsd.toFixed(6)),
+    cost_usd: dollars(spent),
     tasks: [...view.tasks.values()].map((task) => summarizeTask(view, task)),
     proof: proofColours(view),
     stop: halt?.stop ?? null,
@@ -60,6 +60,40 @@ export function summaryOf(view: RunView): Summary {
     callouts: calloutsOf(view).map(({ patch, ...callout }) => callout),
     warnings: view.warnings,
   };
+}
+
+/** An entry of `gantry runs --json`. */
+export interface ListedSummary extends Pick<
+  Summary,
+  'run' | 'status' | 'green' | 'title' | 'pattern' | 'branch' | 'base' | 'head' | 'sessions' | 'cost_usd'
+> {
+  readonly pull_request: number | null;
+  readonly started_at: string;
+  readonly updated_at: string;
+}
+
+export function listedSummary(digest: Digest): ListedSummary {
+  const { id, status, green, title, pattern, branch, base, head, spent } = digest;
+  return {
+    run: id,
+    status,
+    green,
+    title,
+    pattern,
+    branch,
+    base,
+    head,
+    sessions: spent.sessions,
+    cost_usd: dollars(spent),
+    pull_request: digest.pull?.number ?? null,
+    started_at: digest.startedAt,
+    updated_at: digest.updatedAt,
+  };
+}
+
+/** A sum of floats ends in noise. */
+function dollars({ costUsd }: Spend): number | null {
+  return costUsd === undefined ? null : Number(costUsd.toFixed(6));
 }
 
 function summarizeTask(view: RunView, task: TaskView): TaskSummary {

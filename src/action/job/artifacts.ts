@@ -4,9 +4,12 @@ import { createBundle } from '../../git/history.js';
 import { stateRef } from '../../git/state-ref.js';
 import { jobFile } from '../../github/job/job-files.js';
 import type { Redactor } from '../../process/redactor.js';
+import { PAGE_FILE, reportPage } from '../../report/html/page.js';
 import { within } from '../../run/files/lookup.js';
 import type { Run } from '../../run/run.js';
+import { readStepTexts } from '../../run/store/step-texts.js';
 import { LEFT_OUT } from '../../run/worktree/left-out.js';
+import { warn } from '../log.js';
 import type { Job } from './job.js';
 
 const BUNDLE = 'run.bundle';
@@ -33,6 +36,16 @@ export function keepArtifacts({ runner, redactor }: Job, { id, directory }: Run)
     },
   });
   return folder;
+}
+
+/** A page that cannot be made is no reason to fail a run. */
+export async function keepPage(folder: string, run: Run): Promise<void> {
+  try {
+    const page = reportPage(run.view, run.programs.main, await readStepTexts(run.storage, run));
+    writeFileSync(join(folder, PAGE_FILE), page);
+  } catch (error) {
+    warn(`${PAGE_FILE} could not be written: ${(error as Error).message}`);
+  }
 }
 
 /** Adds what could not be pushed, and says how to push it by hand. */

@@ -3,7 +3,7 @@ import { nextWave } from '../../github/matrix/branches.js';
 import type { Delivery } from '../../github/sync/delivery.js';
 import { currentHalt } from '../../ledger/view.js';
 import type { Run } from '../../run/run.js';
-import { keepArtifacts, keepBundle } from './artifacts.js';
+import { keepArtifacts, keepBundle, keepPage } from './artifacts.js';
 import { brakeOnJobs, needsNewJob, startNextJob } from './handover.js';
 import type { Job } from './job.js';
 import type { Reports } from './reports.js';
@@ -53,6 +53,7 @@ export async function closeJobRun(job: Job, run: Run, delivery: Delivery, report
   if (failure && (rescue || reason() !== 'delivery'))
     run.pause({ ...failure, note: `${failure.note}\n\n${rescue ?? ''}`.trim() });
   if (!needsNewJob(job, view)) await reports.flush(hurried ? AFTER_SIGNAL_MS : undefined);
+  await keepPage(folder, run);
   const result = await withWaiting(job, view, reports.pullRequest, await reports.summarise());
   const wave = reason() === 'matrix' && job.inputs.matrix === 'start' ? nextWave(run) : [];
   const branches = JSON.stringify(wave.map(({ label }) => label));

@@ -21,6 +21,7 @@ export async function driveOnRunner(job: Job, run: Run, hooks: Hooks): Promise<v
     job: record.id,
     deadline: record.deadline,
     withheld: job.withheld,
+    remote: job.remote,
     workspace: runner.workspace,
     hidden: [jobFile(runner, 'signing-key')],
     onOutput: (key, line) => log.output(key, line),

@@ -129,12 +129,19 @@ export class JobRun {
       return this.#goalHolds ? GOAL_HOLDS : undefined;
     }
     await this.#claim();
+    this.#recordPullRequest();
     if (effect.type !== 'complete')
       return (await this.#sync.atBoundary(effect)) ?? closedPause(this.#reports.pullRequest);
 
     const halt = (await this.#ifClosed()) ?? (await this.#sync.atBoundary(effect));
+    this.#recordPullRequest();
     if (halt || !effect.green || this.#delivery.outdated) return halt;
     return new CiGate(this.job, this.run, this.#delivery).wait(signal);
+  }
+
+  #recordPullRequest(): void {
+    const pull = this.#reports.pullRequest;
+    if (pull && !this.run.view.pull) this.run.append({ type: 'pull-request', number: pull.number, url: pull.url });
   }
 
   /** Between the first step and the last, what the reports have seen of the pull request is fresh enough. */

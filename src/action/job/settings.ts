@@ -27,7 +27,12 @@ export function settingsToContinue(job: Job, view: RunView, raised: Budgets = {}
   const latest = (name: keyof Budgets): number | undefined =>
     raised[name] ?? (now[name] === before[name] ? undefined : now[name]);
 
-  const given = { ...givenBy(job.inputs), maxSessions: latest('maxSessions'), maxCostUsd: latest('maxCostUsd') };
+  const given = {
+    ...givenBy(job.inputs),
+    maxSessions: latest('maxSessions'),
+    maxCostUsd: latest('maxCostUsd'),
+    maxMonthlyCostUsd: latest('maxMonthlyCostUsd'),
+  };
   const asked = Object.entries(now).filter(([, value]) => value !== undefined);
   return {
     ...optionsToContinue(view, { given, root: job.storage.repository.root, defaults: ACTION_DEFAULTS }),
@@ -45,6 +50,6 @@ function givenBy({ settings }: Inputs): Partial<Settings> {
   return { ...settings, finish: 'branch' };
 }
 
-function budgetsAmong({ settings: { maxSessions, maxCostUsd }, maxJobs }: Inputs): Budgets {
-  return { maxSessions, maxCostUsd, maxJobs };
+function budgetsAmong({ settings: { maxSessions, maxCostUsd, maxMonthlyCostUsd }, maxJobs }: Inputs): Budgets {
+  return { maxSessions, maxCostUsd, maxMonthlyCostUsd, maxJobs };
 }

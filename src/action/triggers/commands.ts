@@ -7,6 +7,7 @@ import { mayWrite } from '../../github/trigger/permission.js';
 import { runsOfIssue } from '../../github/trigger/thread.js';
 import { currentHalt, openQuestion } from '../../ledger/view.js';
 import { Refusal } from '../../pattern/refusal.js';
+import { leaveNoteOn, newNote } from '../../run/lifecycle/notes.js';
 import type { StoredRun } from '../../run/lifecycle/open.js';
 import { abort, approve } from '../../run/lifecycle/operator.js';
 import { type Job, openWorkspace, type SignedIn } from '../job/job.js';
@@ -70,6 +71,8 @@ async function execute(job: Job, stored: StoredRun, comment: Commented): Promise
     throw new Refusal(`Run ${id} is complete. To change its work, use \`/gantry revise [note]\` on its pull request.`);
   }
 
+  if (verb === 'note') return leaveNote(job, stored, comment);
+
   const { holder } = await withHolder(job, stored);
   if (verb === 'pause' || verb === 'abort') return holder ? requestHalt(job, id, verb) : halt(job, stored, comment);
   if (holder) {
@@ -85,6 +88,13 @@ async function execute(job: Job, stored: StoredRun, comment: Commented): Promise
   }
 
   return resumeRun(job, stored, { ...splitBudgets(text), by });
+}
+
+async function leaveNote(job: Job, { id }: StoredRun, comment: Commented): Promise<StepResult> {
+  // With the comment's own time and id, a job that runs again leaves no second note.
+  const noteId = `${Date.parse(comment.at ?? '') || 0}-${comment.id}`;
+  await leaveNoteOn(job.remote, id, newNote(job.storage, comment.command.text, comment.sender, noteId));
+  return { status: 'skipped', message: `Every later session of run ${id} will see the note.`, outputs: { run: id } };
 }
 
 async function requestHalt({ remote }: Job, id: string, request: 'pause' | 'abort'): Promise<StepResult> {

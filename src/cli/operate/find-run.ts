@@ -1,4 +1,5 @@
 import { normalize } from 'node:path';
+import { originOf } from '../../git/remote.js';
 import { isFromGitHub } from '../../ledger/queries.js';
 import { Refusal } from '../../pattern/refusal.js';
 import { suggest } from '../../pattern/spelling.js';
@@ -33,7 +34,7 @@ export async function findRun(
   const fetched = parseRunId(word) && (await fetchFromGitHub(storage, word));
   if (fetched) return fetched;
   const guess = suggest(word, await listRuns(storage));
-  throw new Refusal(`This repository has no run "${word}".${guess} To list its runs: gantry status`);
+  throw new Refusal(`This repository has no run "${word}".${guess} To list its runs: gantry runs`);
 }
 
 /** Reads `[run] [detail]`, where one word alone may be either. */
@@ -77,7 +78,13 @@ async function onlyRun(storage: RunStorage, fits: Fits = () => false): Promise<S
   const runs = await readRuns(storage, await listRuns(storage));
   const [only, another] = runs.length > 1 ? runs.filter(fits) : runs;
   if (only && !another) return only;
-  if (runs.length === 0) throw new Refusal('This repository has no run yet. Start one with: gantry <plan>');
+  if (runs.length === 0) {
+    throw new Refusal(
+      originOf(storage.repository)
+        ? 'This clone has no run yet. Start one with: gantry <plan>\nTo list the runs on origin: gantry runs'
+        : 'This repository has no run yet. Start one with: gantry <plan>',
+    );
+  }
 
   const list = indented(runListLines(runs, styleFor({ colour: false, columns: Infinity })));
   throw new Refusal(['There are several runs. Name one, by its id or its plan:', ...list].join('\n'));

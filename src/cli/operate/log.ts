@@ -7,6 +7,7 @@ import { stepLine } from '../../report/terminal/lines.js';
 import { paragraphs, printable, type Style } from '../../report/terminal/style.js';
 import type { StoredRun } from '../../run/lifecycle/open.js';
 import { stepFiles } from '../../run/store/layout.js';
+import { fullestLog } from '../../run/store/step-log.js';
 import { openLocalStorage } from '../../run/store/storage.js';
 import type { Context } from '../context.js';
 import { examples } from '../help.js';
@@ -61,7 +62,7 @@ function showStep({ directory, view }: StoredRun, step: StepView, style: Style):
   const { result, interruption } = step;
   // The attempts at an interrupted step share their files, which hold the latest.
   const files = view.stepsByKey.get(step.key) === step ? stepFiles(directory, step.key) : undefined;
-  const output = readIfThere(files?.log);
+  const output = readIfThere(files && fullestLog(directory, step.key));
   const outputs = Object.entries(result?.outputs ?? {});
 
   const sections: [string, string | undefined][] = [

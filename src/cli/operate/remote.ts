@@ -1,8 +1,8 @@
 import { RemoteError } from '../../git/remote-error.js';
-import { Remote } from '../../git/remote.js';
+import { ORIGIN, originOf, Remote } from '../../git/remote.js';
 import { type Holder, holderOf } from '../../github/sync/claim.js';
 import { Delivery } from '../../github/sync/delivery.js';
-import { fetchRun } from '../../github/sync/remote-run.js';
+import { commitsIn, fetchRun } from '../../github/sync/remote-run.js';
 import { amendRemoteRun, openRemoteRun, requestRemoteHalt, syncHooks } from '../../github/sync/sync.js';
 import { isFromGitHub } from '../../ledger/queries.js';
 import { Refusal } from '../../pattern/refusal.js';
@@ -21,12 +21,20 @@ export interface RemoteLease {
   readonly handBack: () => Promise<string>;
 }
 
-const REMOTE = 'origin';
-
 /** Undefined when there is no remote, or it has no such run. */
 export async function fetchFromGitHub(storage: RunStorage, id: string): Promise<StoredRun | undefined> {
-  if (storage.repository.setting(`remote.${REMOTE}.url`) === undefined) return undefined;
-  return fetchRun(storage, remoteOf(storage), id).catch(refuse);
+  const origin = originOf(storage.repository);
+  return origin && fetchRun(storage, origin, id).catch(refuse);
+}
+
+/** For a shallow clone to show a run's diffs. Without them, all else can still be shown. */
+export async function fetchCommitsOf(storage: RunStorage, run: StoredRun): Promise<void> {
+  if (!isFromGitHub(run.view)) return;
+  await remoteOf(storage)
+    .fetch(...commitsIn(run.entries))
+    .catch((error: unknown) => {
+      if (!(error instanceof RemoteError)) throw error;
+    });
 }
 
 /** The job, or the other machine, that is advancing the run. */
@@ -78,20 +86,20 @@ export function leaseRun(run: Run): RemoteLease {
 
   async function handBack(): Promise<string> {
     const trouble = await delivery.flush({ patient: false });
-    if (trouble) return `The run was not pushed to ${REMOTE}. ${trouble.note}\nTo try again: gantry resume ${run.id}`;
+    if (trouble) return `The run was not pushed to ${ORIGIN}. ${trouble.note}\nTo try again: gantry resume ${run.id}`;
     const purpose = run.view.status === 'complete' ? 'bring its pull request up to date' : 'continue in GitHub Actions';
-    return `The run is back on ${REMOTE}. To ${purpose}, comment there: /gantry resume`;
+    return `The run is back on ${ORIGIN}. To ${purpose}, comment there: /gantry resume`;
   }
   return { hooks, handBack };
 }
 
 function remoteOf({ repository }: RunStorage): Remote {
-  return new Remote(repository, REMOTE);
+  return new Remote(repository, ORIGIN);
 }
 
-function refuse(error: unknown): never {
+export function refuse(error: unknown): never {
   if (!(error instanceof RemoteError)) throw error;
   throw new Refusal(
-    `The remote ${REMOTE} did not answer as needed. Check that git can fetch from it and push to it.\n${error.message}`,
+    `The remote ${ORIGIN} did not answer as needed. Check that git can fetch from it and push to it.\n${error.message}`,
   );
 }

@@ -2,7 +2,7 @@ import { distance } from 'fastest-levenshtein';
 import type { Budgets } from '../../ledger/origin.js';
 import { Refusal } from '../../pattern/refusal.js';
 
-const VERBS = ['resume', 'restart', 'approve', 'revise', 'update', 'pause', 'abort', 'help'] as const;
+const VERBS = ['resume', 'restart', 'approve', 'revise', 'update', 'note', 'pause', 'abort', 'help'] as const;
 
 export interface Command {
   /** A `request` is a sentence in plain words. */
@@ -16,13 +16,14 @@ export const HELP = `| Command | Does |
 | \`/gantry <what to do, in a sentence>\` | Builds it: in a new pull request for an issue, or on this pull request's branch. |
 | \`/gantry revise [note]\` | Works the note, the open review comments and the failed checks into the pull request. |
 | \`/gantry update\` | Merges the base branch in, and runs the gate. |
-| \`/gantry resume [note]\` | Continues after a stop or a pause. Takes \`max-sessions=\`, \`max-cost-usd=\` and \`max-jobs=\`. |
+| \`/gantry resume [note]\` | Continues after a stop or a pause. Takes \`max-sessions=\`, \`max-cost-usd=\`, \`max-monthly-cost-usd=\` and \`max-jobs=\`. |
+| \`/gantry note <text>\` | Tells the agents something, without stopping the run. |
 | \`/gantry approve [value] [note]\` | Answers the question that the run asks. |
 | \`/gantry pause\`, \`/gantry abort\` | Halts the run at its next boundary. |
 | \`/gantry restart\` | Begins again, on a new branch. |`;
 
 /** One letter from a command, and yet a likely way to begin a sentence. */
-const ORDINARY_WORDS = ['parse', 'about', 'cause', 'updates', 'updated'];
+const ORDINARY_WORDS = ['parse', 'about', 'cause', 'updates', 'updated', 'not', 'node', 'none', 'vote', 'tone'];
 /** These are written with no space between words. */
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]{4}/u;
 
@@ -52,6 +53,7 @@ function isMistyped(word: string): boolean {
 const BUDGET_NAMES = new Map<string, keyof Budgets>([
   ['max-sessions', 'maxSessions'],
   ['max-cost-usd', 'maxCostUsd'],
+  ['max-monthly-cost-usd', 'maxMonthlyCostUsd'],
   ['max-jobs', 'maxJobs'],
 ]);
 
@@ -63,7 +65,8 @@ export function splitBudgets(text: string): { budgets: Budgets; note: string } {
     if (!budget) throw new Refusal(`There is no budget called ${name}. Use ${[...BUDGET_NAMES.keys()].join(', ')}.`);
 
     const value = Number(given.replace(/^\$/, ''));
-    const valid = budget === 'maxCostUsd' ? Number.isFinite(value) : Number.isInteger(value);
+    const valid =
+      budget === 'maxCostUsd' || budget === 'maxMonthlyCostUsd' ? Number.isFinite(value) : Number.isInteger(value);
     if (!valid || value <= 0) throw new Refusal(`${name} takes a number above zero, as in ${name}=100.`);
     budgets[budget] = value;
     return '';

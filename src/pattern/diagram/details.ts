@@ -30,6 +30,7 @@ function ownDetails(step: Exclude<Step, IfStep>): Phrase[] {
       return [
         step.prompt !== step.name && `prompt ${clip(step.prompt)}`,
         step.readOnly && 'read-only',
+        step.coach && 'coached',
         step.conversation && `${step.conversation.mode}s ${step.conversation.step}`,
         step.onPlanChange && `on plan change ${step.onPlanChange}`,
       ];

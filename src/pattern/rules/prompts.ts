@@ -30,7 +30,10 @@ export function checkPrompts(draft: Draft, scopes: Scopes, sources: Sources): Se
     }
   }
 
-  for (const step of steps) if (step.type === 'agent') follow(step.prompt, step, ['prompt']);
+  for (const step of steps.filter((each) => each.type === 'agent')) {
+    follow(step.prompt, step, ['prompt']);
+    if (step.coach) checkId(step.coach.prompt, step, ['coach']);
+  }
 
   const callers = steps.filter((step) => 'parameters' in step);
   for (const parameter of carriers) {

@@ -8,7 +8,7 @@ import {
   type ServiceStep,
 } from '../program.js';
 import { boundary, inputs, named, outputs, summarize, timeout } from './step-keys.js';
-import { filled, mention, scalar } from './words.js';
+import { duration, filled, mention, scalar } from './words.js';
 
 export const agent = z
   .strictObject({
@@ -39,6 +39,14 @@ export const agent = z
       )
       .optional()
       .describe('The pattern takes care of what it leaves undone, so to run out of time is no failure.'),
+    coach: z
+      .strictObject({
+        prompt: filled.default('coach').describe("The id of the coach's prompt."),
+        every: duration.describe('How long it waits before each look, such as "5m".'),
+      })
+      .transform(({ prompt, every }) => ({ prompt, everyMs: every! }))
+      .optional()
+      .describe('Has the cheap model look at the work as it goes, and object to drift from the brief.'),
     continue: mention.optional().describe("Continue in that agent step's conversation."),
     fork: mention.optional().describe("Branch from that agent step's conversation."),
   })

@@ -1,6 +1,7 @@
 import { haltForPerson, isGate, runTitle } from '../../ledger/queries.js';
 import type { RunView } from '../../ledger/run-view.js';
 import { counted, formatMoney, formatSpend } from '../../text/format.js';
+import { PAGE_FILE } from '../html/page.js';
 import { proofSentences } from '../proof.js';
 import { oneLine } from '../terminal/style.js';
 import { account } from './account.js';
@@ -59,6 +60,7 @@ export function description(view: RunView, { runs = [view], template, goalCheck,
         `**Spend:** ${spend(whole)}`,
         `Run ${code(run, 300)}, by Gantry's ${code(pattern, 100)} pattern${revisions}`,
       ),
+      `Every prompt, transcript and diff is in ${code(PAGE_FILE)}, in the job's artifact. Or run ${code(`gantry report ${view.started.run}`, 320)} in a clone.`,
     );
     return withoutDirectives(body);
   };

@@ -47,7 +47,7 @@ function evidenceLines({ kind, label, text, path }: Evidence, { directory }: Run
   return [...heading, ...quoted([...lines.slice(0, PROSE_LINES), rest].join('\n'), style)];
 }
 
-function spell(command: NextCommand, run: string): string[] {
+export function spell(command: NextCommand, run: string): string[] {
   if (command.verb === 'approve')
     return command.values.map((value) => `gantry approve ${run} ${quoteWord(oneLine(value))}`);
 

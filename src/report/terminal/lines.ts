@@ -31,6 +31,10 @@ export function noticeLines(entry: Entry, style: Style): string[] {
   switch (entry.type) {
     case 'warned':
       return [notice(entry.warning, style)];
+    case 'noted':
+      return [notice(`A note from ${entry.by}: ${entry.text}`, style)];
+    case 'decorated':
+      return entry.objection ? [notice(`The coach objects: ${entry.objection.text}`, style)] : [];
     case 'integrated':
       return [notice(`Took in the commits of ${entry.from}.`, style)];
     case 'service-exited':

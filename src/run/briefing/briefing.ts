@@ -11,7 +11,8 @@ import type { Lookup } from '../files/lookup.js';
 import { weakeningsIn } from '../integrity/weakenings.js';
 import type { Run } from '../run.js';
 import { findAttachments, findFrozenPlan } from '../store/frozen.js';
-import { PROJECT_GATE, stepFiles } from '../store/layout.js';
+import { PROJECT_GATE } from '../store/layout.js';
+import { fullestLog } from '../store/step-log.js';
 import { changeBetween } from './change.js';
 import { historyOf } from './history.js';
 import { fileMaterial, inputMaterial } from './materials.js';
@@ -115,7 +116,7 @@ function shownGate(command: string, lookup: Lookup): string {
 
 function redGateOutput({ directory }: Run, gate: StepView | undefined): Material | undefined {
   if (!gate?.result) return undefined;
-  const { log } = stepFiles(directory, gate.key);
+  const log = fullestLog(directory, gate.key);
   const printed = existsSync(log) ? fileMaterial(log) : { text: gate.result.excerpt ?? '' };
   return { ...printed, text: `${printed.text.trimEnd()}\n\n${gate.result.reason}`.trim() };
 }

@@ -7,6 +7,7 @@ import { Capture } from '../../process/capture.js';
 import { Lookup } from '../files/lookup.js';
 import type { ChildEffect, Watch } from '../integrity/guard.js';
 import { FROZEN, LEDGER, stepFiles, UNSHARED } from '../store/layout.js';
+import { StepLog } from '../store/step-log.js';
 import { commitWork, keepAsPatch, type Work } from '../worktree/boundary.js';
 import { keepStrayCommits } from '../worktree/left-out.js';
 import type { ThreadWorktree } from '../worktree/thread-worktree.js';
@@ -48,7 +49,7 @@ export class Attempt {
 
     const { log } = stepFiles(run.directory, key);
     if (run.view.stepsByKey.has(key)) rmSync(log, { force: true });
-    this.capture = new Capture(log);
+    this.capture = details.kind === 'agent' ? new Capture(log) : new StepLog(run.directory, key);
     // A pattern's own commands are no more suspect than `setup`.
     if (details.kind === 'command') worktree.mayBeDirty = true;
     else worktree.markUsed();

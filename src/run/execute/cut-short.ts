@@ -6,6 +6,7 @@ import { applyPatch } from '../../git/apply-patch.js';
 import { statsOf } from '../../git/file-stats.js';
 import type { Workspace } from '../../git/workspace.js';
 import type { StepView } from '../../ledger/run-view.js';
+import { noteMessage } from '../../prompt/steering.js';
 import type { Run } from '../run.js';
 import { PATCHES } from '../store/layout.js';
 
@@ -50,8 +51,21 @@ export async function afterCutShort(
     copyOutputs(effect, keptOutputs(run, effect), run.directory);
   };
   return earlier?.agent === agent
-    ? { conversation: { id, mode: 'continue' }, prompt: CONTINUE, notices: [], restore }
+    ? {
+        conversation: { id, mode: 'continue' },
+        prompt: [CONTINUE, ...notesSince(run, earlier!)].join('\n\n'),
+        notices: [],
+        restore,
+      }
     : { notices: [TAKE_OVER], restore };
+}
+
+/** A conversation that continues gets no new briefing to find them in. */
+function notesSince({ entries }: Run, { startedAt }: StepView): string[] {
+  const said = entries.filter(({ at }) => at >= startedAt);
+  return said
+    .flatMap((entry) => (entry.type === 'noted' ? entry.text : (entry.type === 'resumed' && entry.note) || []))
+    .map(noteMessage);
 }
 
 /** After any other interruption, the work is only offered. */

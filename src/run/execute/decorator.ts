@@ -2,12 +2,12 @@ import type { SessionResult } from '../../agent/agent.js';
 import { type AgentForStage, DECORATION_STAGE } from '../../agent/choose.js';
 import type { Address } from '../../engine/effects.js';
 import type { Decorated } from '../../ledger/events.js';
-import { budgetedSpend } from '../../ledger/queries.js';
 import { Lookup } from '../files/lookup.js';
 import type { Guard } from '../integrity/guard.js';
 import type { Instructions } from '../integrity/instructions.js';
 import type { Run } from '../run.js';
 import type { Worktrees } from '../worktree/worktrees.js';
+import { leftUsd } from './budget.js';
 import type { Children } from './children.js';
 import type { Host } from './host.js';
 
@@ -42,7 +42,7 @@ export class Decorator {
 
   get isOn(): boolean {
     const { run, host } = this.driver;
-    const isAffordable = (budgetedSpend(run.view).costUsd ?? 0) < host.settings.maxCostUsd;
+    const isAffordable = leftUsd(run.view) > 0;
     return host.settings.decorate && isAffordable && this.#failures < MOST_FAILURES && run.view.spent.sessions > 0;
   }
 

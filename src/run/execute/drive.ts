@@ -20,9 +20,11 @@ import type { Driver } from './driver.js';
 import { GateResults } from './gate-results.js';
 import { GateTraffic } from './gate-traffic.js';
 import type { Host } from './host.js';
+import { MonthlySpend } from './monthly-spend.js';
 import { keepHandEdits, recoverSteps } from './recovery.js';
 import { Scheduler } from './scheduler.js';
 import { Services } from './services.js';
+import { Steering } from './steering.js';
 
 /**
  * Advances a run until it is complete, stopped or paused: `run.view` then says which.
@@ -52,6 +54,7 @@ export async function drive(run: Run, host: Host): Promise<void> {
     if (error instanceof Refusal && (!driver || run.isUntouched)) return await refuse(run, driver, error);
     ending = { reason: 'fault', note: describeFault(error) };
   } finally {
+    driver?.steering.close();
     await driver?.services.stopAll();
   }
 
@@ -93,6 +96,8 @@ async function createDriver(run: Run, host: Host): Promise<Driver> {
     gateTraffic: new GateTraffic(),
     services: new Services(run, host, children, worktrees),
     decorator: new Decorator(basics),
+    monthlySpend: new MonthlySpend(run, host),
+    steering: new Steering(run, host),
   };
   return driver;
 }

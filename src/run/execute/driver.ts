@@ -11,7 +11,9 @@ import type { Decorator } from './decorator.js';
 import type { GateResults } from './gate-results.js';
 import type { GateTraffic } from './gate-traffic.js';
 import type { Host } from './host.js';
+import type { MonthlySpend } from './monthly-spend.js';
 import type { Services } from './services.js';
+import type { Steering } from './steering.js';
 
 /** What performing an effect has to work with. */
 export interface Driver {
@@ -26,6 +28,8 @@ export interface Driver {
   readonly gateTraffic: GateTraffic;
   readonly services: Services;
   readonly decorator: Decorator;
+  readonly monthlySpend: MonthlySpend;
+  readonly steering: Steering;
   /** Chosen when first needed, since a pattern without agent steps needs none. */
   agents(): AgentForStage;
 }

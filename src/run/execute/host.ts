@@ -1,4 +1,5 @@
 import type { Effect } from '../../engine/effects.js';
+import type { Remote } from '../../git/remote.js';
 import type { Pause, RunSettings } from '../../ledger/events.js';
 import type { JobMetadata } from '../../ledger/origin.js';
 import type { RunView } from '../../ledger/run-view.js';
@@ -17,6 +18,8 @@ export interface Host extends RunSettings {
   readonly signal: AbortSignal;
   /** When the process must have ended, in milliseconds since 1970. */
   readonly deadline?: number;
+  /** The server that has the repository's other runs, and the notes for a run from GitHub. */
+  readonly remote?: Remote;
   /** A checkout to work in, in place of a worktree. */
   readonly workspace?: string;
   /** More paths for the sandbox. */

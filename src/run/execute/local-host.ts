@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { commitMessage } from '../../git/commit-message.js';
 import { fastForward } from '../../git/fast-forward.js';
+import { originOf } from '../../git/remote.js';
 import { squashOnto } from '../../git/squash.js';
 import { runTitle, taskTitle } from '../../ledger/queries.js';
 import { whyNothingChanged } from '../../ledger/replies.js';
@@ -25,6 +26,7 @@ export function localHost({ repository }: RunStorage, run: Run, basics: Basics):
     ...basics,
     withheld: [env.GITHUB_TOKEN, env.GH_TOKEN].flatMap((token) => token || []),
     job: `local-${randomUUID().slice(0, 8)}`,
+    remote: originOf(repository),
     homeTip: async () => ((await isRewritten(run)) ? undefined : homeTip(run)),
 
     async land(commit) {

@@ -3,6 +3,7 @@ import { pendingEffects } from '../../engine/engine.js';
 import { MAIN_THREAD } from '../../engine/state.js';
 import { isWithin } from '../../engine/stopping.js';
 import type { Pause } from '../../ledger/events.js';
+import { takeNotesHere } from '../lifecycle/notes.js';
 import { takeHaltRequest } from '../lifecycle/operator.js';
 import { ExternalCommits } from '../worktree/external-commits.js';
 import { type Driver, headOf, report } from './driver.js';
@@ -42,7 +43,10 @@ export class Scheduler {
     host.signal.addEventListener('abort', onSignal);
     if (host.signal.aborted) onSignal();
     takeHaltRequest(run.paths);
-    const poll = setInterval(() => this.#hearOperator(), REQUEST_POLL_MS);
+    const poll = setInterval(() => {
+      this.#hearOperator();
+      this.#hearNotes();
+    }, REQUEST_POLL_MS);
 
     try {
       while (await this.#round());
@@ -156,6 +160,14 @@ export class Scheduler {
     const request = takeHaltRequest(this.driver.run.paths);
     if (request === 'abort') this.#interruptAll('abort');
     else if (request === 'pause') this.#halt ??= BY_OPERATOR;
+  }
+
+  #hearNotes(): void {
+    try {
+      takeNotesHere(this.driver.run);
+    } catch (error) {
+      this.#caught(MAIN_THREAD, error);
+    }
   }
 
   #interruptAll(reason: Pause | 'abort'): void {

@@ -1,11 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ServiceEffect } from '../../engine/effects.js';
 import { liveServices } from '../../engine/engine.js';
-import { Capture } from '../../process/capture.js';
 import { type ChildEnding, isSuccess } from '../../process/child.js';
 import { describeEnding } from '../../process/launch.js';
 import type { Run } from '../run.js';
-import { stepFiles } from '../store/layout.js';
+import { StepLog } from '../store/step-log.js';
 import type { Worktrees } from '../worktree/worktrees.js';
 import type { Children } from './children.js';
 import type { Host } from './host.js';
@@ -51,7 +50,7 @@ export class Services {
     signal: AbortSignal,
   ): Promise<{ reason: string; excerpt: string } | undefined> {
     const { key, step, context } = effect;
-    const capture = new Capture(stepFiles(this.run.directory, key).log);
+    const capture = new StepLog(this.run.directory, key);
     const stopper = new AbortController();
     const onLine = (line: string): void => {
       capture.line(line);

@@ -12,6 +12,10 @@ export interface RunPaths {
   readonly locks: string;
   /** Where an operator leaves a request for the process that has the run. */
   readonly request: string;
+  /** Where notes wait for it. */
+  readonly notes: string;
+  /** Where `gantry report` writes by default. It outlives `machine`. */
+  readonly report: string;
   /** The live children of that process. */
   readonly children: string;
   readonly worktrees: string;
@@ -31,6 +35,8 @@ export function pathsOf(storage: RunStorage, id: string): RunPaths {
     machine,
     locks: join(machine, 'locks'),
     request: join(machine, 'request'),
+    notes: join(machine, 'notes'),
+    report: join(storage.machineRoot, 'reports', `${id}.html`),
     children: join(machine, 'children'),
     worktrees: join(machine, 'worktrees'),
     stateIndex: join(machine, 'state-index'),

@@ -8,6 +8,8 @@ import type { Run } from '../run.js';
 import { UNSHARED } from '../store/layout.js';
 import type { ThreadWorktree } from './thread-worktree.js';
 
+export const IGNORED = posix.join(UNSHARED, 'ignored');
+
 /** Past this many new files, an ignored folder is named in their place. */
 const FEW = 20;
 
@@ -32,7 +34,7 @@ export async function keepIgnoredFiles(run: Run, { id, workspace }: ThreadWorktr
     const isNamedAsFolder = written.length > FEW || (isGenerated(ignored) && written.length > 0);
     // Installed packages are not worth a copy, but a session's few edits among them are.
     const copied = written.length > FEW ? written.filter((path) => !isGenerated(path)) : written;
-    const copyOf = (path: string): string => posix.join(UNSHARED, 'ignored', id, path);
+    const copyOf = (path: string): string => posix.join(IGNORED, id, path);
 
     for (const path of copied) copyFile(join(workspace.directory, path), join(directory, copyOf(path)));
     for (const path of isNamedAsFolder ? [ignored] : written) {

@@ -10,6 +10,7 @@ import { Lookup } from '../../files/lookup.js';
 import { stepFiles, transcriptFile } from '../../store/layout.js';
 import { Attempt } from '../attempt.js';
 import { budgetOf, insistOnBudget, overCostLimit, warnOfUnpriced } from '../budget.js';
+import { earlierObjections, withCoach } from '../coach.js';
 import { afterCutShort, keepOutputs, offerOfPatch, type Start } from '../cut-short.js';
 import type { Driver } from '../driver.js';
 import { Held, Interrupted } from '../interruption.js';
@@ -67,7 +68,8 @@ async function runSession(
   mayContinue: boolean,
   signal: AbortSignal,
 ): Promise<{ attempt: Attempt; result: SessionResult; notes?: string[] }> {
-  const { run, host, children, instructions } = driver;
+  const { run, host, children, instructions, steering } = driver;
+  await Promise.all([driver.monthlySpend.refresh(), steering.catchUp()]);
   insistOnBudget(run.view);
   const { agent, model: usualModel } = driver.agents()(effect.stage);
   const model = fallbackModel(driver, effect) ?? usualModel;
@@ -78,7 +80,8 @@ async function runSession(
   const start =
     (await afterCutShort(run, effect, worktree.workspace, continuer)) ?? freshStart(driver, effect, continuer);
   const judged = effect.judges ? await instructions.asInBase(worktree.workspace) : undefined;
-  const notices = [...start.notices, ...(judged?.notices ?? [])];
+  const notices = [...start.notices, ...(judged?.notices ?? []), ...earlierObjections(run.view, effect)];
+  const messages = steering.messagesFor(effect.key);
   const briefing = run.storage.redactor.redact(renderBriefing(await briefingFor(driver, effect, lookup, notices)));
   writeText(stepFiles(run.directory, effect.key).prompt, briefing);
 
@@ -125,12 +128,15 @@ async function runSession(
       ),
       network: children.network,
       readBase: (path) => instructions.readBase(path),
+      messages,
       onActivity: attempt.onLine,
     });
 
   await start.restore?.();
   instructions.resetHome();
-  const result = await (judged ? judged.during(work) : work());
+  const result = await withCoach(driver, effect, { attempt, brief: briefing }, () =>
+    judged ? judged.during(work) : work(),
+  );
   instructions.resetHome();
   if (result.unpriced) warnOfUnpriced(run, result.unpriced);
   return { attempt, result, notes: start.notes };
