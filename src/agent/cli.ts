@@ -27,6 +27,8 @@ export interface AgentCli {
   readonly login: { readonly command: string; readonly status: readonly string[]; readonly signedIn: RegExp };
   /** What it says when asked to continue a conversation that it does not have. */
   readonly conversationGone: RegExp;
+  /** False where it would neither continue the request's conversation nor say so. */
+  canContinue?(request: SessionRequest): boolean;
   readonly stopSignal?: NodeJS.Signals;
   cheapModel(env: Environment, sessionModel?: string): string | undefined;
   /** It has a price of its own for this name, which the table does not know. */

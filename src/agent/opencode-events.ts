@@ -1,4 +1,7 @@
+import { createHash } from 'node:crypto';
 import * as z from 'zod';
+import type { SessionRequest } from './agent.js';
+import { conversationId } from './conversation.js';
 import type { Cause } from './fault.js';
 import { ToolInput, type Transcript } from './transcript.js';
 
@@ -12,14 +15,19 @@ const CAUSES: Readonly<Record<string, Cause>> = {
 
 const DENIED = /rejected permission|rule which prevents/;
 
+/** Goes into our id for a conversation, and tells the folder that it began in. */
+export function folderMark({ cwd }: SessionRequest): number {
+  return createHash('sha256').update(cwd).digest().readUInt32BE();
+}
+
 /** Reads the output of `opencode run --format json`. */
-export function opencodeReader(transcript: Transcript): (json: unknown) => void {
+export function opencodeReader(transcript: Transcript, request: SessionRequest): (json: unknown) => void {
   return (json) => {
     const event = Event.safeParse(json).data;
     if (!event) return;
+    if ('sessionID' in event) transcript.conversation = conversationId(event.sessionID, [folderMark(request)]);
     switch (event.type) {
       case 'step_start':
-        transcript.conversation = event.sessionID;
         return transcript.continues();
       case 'text':
         return transcript.said(event.part.text);
@@ -69,10 +77,9 @@ const Event = z.discriminatedUnion('type', [
 ]);
 
 /** It has no closing event, so the reason why the model stopped is all there is to go by. */
-function readStep({ sessionID, part }: z.infer<typeof StepFinish>, transcript: Transcript): void {
+function readStep({ part }: z.infer<typeof StepFinish>, transcript: Transcript): void {
   const { input, output, reasoning, cache } = part.tokens;
   transcript.spent({ input: input + cache.read + cache.write, output: output + reasoning, costUsd: part.cost });
-  transcript.conversation = sessionID;
 
   switch (part.reason) {
     case 'stop':

@@ -3,7 +3,8 @@ import type { McpServer } from '../options/stage.js';
 import type { Environment } from '../process/child.js';
 import { hostOf } from '../process/network.js';
 import type { AgentCli, Cloud } from './cli.js';
-import { opencodeReader } from './opencode-events.js';
+import { earlierConversation } from './conversation.js';
+import { folderMark, opencodeReader } from './opencode-events.js';
 import { parseConfig } from './json.js';
 import type { Upstream } from './relay/relay.js';
 
@@ -59,6 +60,10 @@ export const opencode: AgentCli = {
     signedIn: /\b[1-9]\d* (credential|environment variable)/,
   },
   conversationGone: /Session not found/,
+  // It hangs on a conversation that began in another folder.
+  canContinue: (request) =>
+    request.conversation?.mode === 'fork' ||
+    earlierConversation(request).totals.every((mark) => mark === folderMark(request)),
 
   /** It stays with the sessions' provider, which is the one that the project's code is known to go to. */
   cheapModel: (env, sessionModel) =>
@@ -86,7 +91,7 @@ export const opencode: AgentCli = {
       ...(model ? ['--model', model] : []),
       ...(options?.effort ? ['--variant', options.effort] : []),
       ...(onRunner || oneShot ? ['--pure'] : []),
-      ...(conversation ? [`--session=${conversation.id}`] : []),
+      ...(conversation ? [`--session=${conversation.id.split(':')[0]}`] : []),
       ...(conversation?.mode === 'fork' ? ['--fork'] : []),
       ...(options?.args ?? []),
     ],

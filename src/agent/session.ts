@@ -25,6 +25,8 @@ async function runSession(
   surroundings: Surroundings,
   asked: SessionRequest,
 ): Promise<SessionResult> {
+  if (asked.conversation && cli.canContinue?.(asked) === false)
+    return { ending: { kind: 'no-conversation' }, reply: '' };
   const model = asked.model ?? (asked.oneShot ? cli.cheapModel(asked.env) : undefined);
   const upstreams = await upstreamsOf(cli, asked, surroundings);
   const relayed = surroundings.relay && upstreams.length > 0;

@@ -7,7 +7,7 @@ import { join } from 'node:path';
  * `real` holds, and what it adds stays in `store`.
  */
 export function privateFolder(store: string, real: string): { source: string; entries: string[] } {
-  const source = join(store, createHash('sha256').update(real).digest('hex').slice(0, 16));
+  const source = privateSource(store, real);
   mkdirSync(source, { recursive: true });
 
   const entries = readdirSync(real, { withFileTypes: true }).flatMap((entry) => {
@@ -25,4 +25,9 @@ export function privateFolder(store: string, real: string): { source: string; en
     return [original];
   });
   return { source, entries };
+}
+
+/** Where what children add to `real` is kept. */
+export function privateSource(store: string, real: string): string {
+  return join(store, createHash('sha256').update(real).digest('hex').slice(0, 16));
 }

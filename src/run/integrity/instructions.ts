@@ -7,6 +7,8 @@ import { removeStale } from '../../git/stale-files.js';
 import { hasPath, readBlob } from '../../git/trees.js';
 import type { Workspace } from '../../git/workspace.js';
 import type { Environment } from '../../process/child.js';
+import { existing } from '../../process/mounts.js';
+import { privateSource } from '../../process/private-folder.js';
 import type { Run } from '../run.js';
 import { type FileSnapshot, restoreSnapshot, takeSnapshot } from './snapshot.js';
 
@@ -78,12 +80,24 @@ export class Instructions {
     };
   }
 
-  /** On a runner, only the run's children change what the CLIs obey in the home folder. This undoes that. */
+  /** Undoes what sessions have done to the CLIs' settings in the home folder, wherever no person could have done it. */
   resetHome(): void {
+    if (this.#home) return restoreSnapshot(this.#home);
     const { HOME: home, GITHUB_ACTIONS: onRunner } = this.env;
-    if (!home || onRunner !== 'true') return;
-    if (this.#home) restoreSnapshot(this.#home);
-    else this.#home = takeSnapshot(HOME_SETTINGS.map((path) => join(home, path)));
+    if (!home) return;
+
+    const store = join(this.run.paths.machine, 'home');
+    const inSandbox = ['', '.config/'].flatMap((folder) =>
+      existing([join(home, folder)]).flatMap((real) =>
+        HOME_SETTINGS.filter((path) => path.startsWith(folder)).map((path) =>
+          join(privateSource(store, real), path.slice(folder.length)),
+        ),
+      ),
+    );
+    this.#home = takeSnapshot([
+      ...inSandbox,
+      ...(onRunner === 'true' ? HOME_SETTINGS.map((path) => join(home, path)) : []),
+    ]);
   }
 
   /** A revision starts from what the builders of an earlier run wrote, so it takes the branch that it is to go into. */
