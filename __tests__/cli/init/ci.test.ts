@@ -146,6 +146,14 @@ test('tests that need root are named, and an action that gives a toolchain its v
   expect([steps, leftOut]).toEqual([[versions, go], [expect.stringMatching(/root-test.*needs root/)]]);
 });
 
+test('a job whose only check cannot be taken names that step', () => {
+  const jobs = { lint: job([{ uses: 'acme/linter@v1' }]), test: job(['make test N=${{ needs.count.outputs.n }}']) };
+  expect(examined(ci(jobs)).leftOut).toEqual([
+    expect.stringMatching(/acme\/linter.*only commands/),
+    expect.stringMatching(/make test.*needs `needs.count/),
+  ]);
+});
+
 test('a called workflow is read with its inputs', () => {
   const called = {
     on: { workflow_call: { inputs: { target: { default: 'all' } } } },

@@ -56,7 +56,7 @@ export class Results {
   }
 
   /** Whether it passed. It fails by throwing. */
-  async attempt(trial: Trial, work: () => unknown): Promise<boolean> {
+  async record(trial: Trial, work: () => unknown): Promise<boolean> {
     try {
       await work();
       this.#outcomes.set(trial, undefined);

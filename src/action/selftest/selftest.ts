@@ -27,7 +27,7 @@ export async function runSelfTest(step: SignedIn): Promise<StepResult> {
 
   if (await tryPlatform(job, results)) {
     let run = given;
-    const isHandedOver = await results.attempt('handOver', async () => {
+    const isHandedOver = await results.record('handOver', async () => {
       if (given !== undefined) return;
       const { outputs, fails, message } = await start(job);
       run = outputs?.run?.toString();
@@ -36,7 +36,7 @@ export async function runSelfTest(step: SignedIn): Promise<StepResult> {
     if (given === undefined && isHandedOver) return report(job, results, 'paused');
     if (run !== undefined) await finish(job, run, results);
   }
-  await results.attempt('cleanUp', () => cleanUp(job));
+  await results.record('cleanUp', () => cleanUp(job));
   return report(job, results, 'complete');
 }
 
@@ -69,7 +69,7 @@ function start(job: Job): Promise<StepResult> {
 }
 
 async function finish(job: Job, run: string, results: Results): Promise<void> {
-  await results.attempt('run', async () => {
+  await results.record('run', async () => {
     const { status, message } = await runInputs({ ...job, inputs: { ...job.inputs, run } }, {});
     if (status !== 'complete') throw new Error(message);
   });

@@ -16,17 +16,17 @@ const NAME = 'Gantry self-test';
 export async function tryPlatform(job: Job, results: Results): Promise<boolean> {
   const { remote, runner, github, storage } = job;
   const { repository } = storage;
-  await results.attempt('sandbox', () => openAgentSandbox('required', job.env));
+  await results.record('sandbox', () => openAgentSandbox('required', job.env));
 
   const tree = await treeOfFolder(repository, join(job.packageRoot, 'demo', 'project'));
   let sha = '';
-  const hasBranch = await results.attempt('branch', async () => {
+  const hasBranch = await results.record('branch', async () => {
     sha = (await remote.tip(BASE)) ?? (await repository.commit(tree, [], NAME));
     await remote.fetch(sha);
     await remote.push([`${sha}:refs/heads/${BASE}`]);
   });
   // A run's state has the repository's commits as second parents, and their workflow files may be why GitHub refuses it.
-  const hasRef = await results.attempt('stateRef', async () => {
+  const hasRef = await results.record('stateRef', async () => {
     await remote.fetch(runner.sha);
     const state = await repository.commit(tree, [await repository.commit(tree, [], NAME), runner.sha], NAME);
     await remote.push([`${state}:refs/gantry/${PREFIX}-trial/${runner.workflowRun.id}`]);
@@ -34,10 +34,10 @@ export async function tryPlatform(job: Job, results: Results): Promise<boolean> 
   if (!hasBranch) return false;
 
   const { octokit, repo } = github;
-  await results.attempt('check', () =>
+  await results.record('check', () =>
     octokit.rest.checks.create({ ...repo, head_sha: sha, name: NAME, status: 'completed', conclusion: 'success' }),
   );
-  await results.attempt('status', () =>
+  await results.record('status', () =>
     octokit.rest.repos.createCommitStatus({ ...repo, sha, context: NAME, state: 'success' }),
   );
   return hasRef;
@@ -46,7 +46,7 @@ export async function tryPlatform(job: Job, results: Results): Promise<boolean> 
 /** Looks at the pull request of a run that has ended. */
 export async function tryPullRequest({ github }: Job, branch: string, results: Results): Promise<void> {
   let pull: PullRequest | undefined;
-  await results.attempt('pullRequest', async () => {
+  await results.record('pullRequest', async () => {
     // Where the run could open none, another try shows why.
     const again = { head: branch, base: BASE, title: NAME, body: '' };
     pull = (await findPullRequest(github, branch)) ?? (await openPullRequest(github, again));
@@ -54,11 +54,11 @@ export async function tryPullRequest({ github }: Job, branch: string, results: R
   if (!pull) return;
 
   const { number, draft } = pull;
-  await results.attempt('ready', () => {
+  await results.record('ready', () => {
     if (draft) throw new Error('The pull request is still a draft.');
   });
   const body = "This was Gantry's self-test, with a scripted agent. There is nothing to merge.";
-  await results.attempt('comment', () =>
+  await results.record('comment', () =>
     github.octokit.rest.issues.createComment({ ...github.repo, issue_number: number, body }),
   );
 }

@@ -18,7 +18,7 @@ export function findWorkflow(root: string): { found?: WorkflowSettings; unreadab
   const isOurs = (path: string): boolean => basename(path).startsWith('gantry');
   const [ours, others] = [new Notes(), new Notes()];
   const paths = workflowPaths(root).sort((a, b) => Number(isOurs(b)) - Number(isOurs(a)) || a.length - b.length);
-  const [found] = paths.flatMap((path) => (isOurs(path) ? ours : others).attempt(path, () => settingsIn(root, path)));
+  const [found] = paths.flatMap((path) => (isOurs(path) ? ours : others).collect(path, () => settingsIn(root, path)));
   return { found, unreadable: ours.lines };
 }
 

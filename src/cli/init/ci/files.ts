@@ -10,7 +10,7 @@ export const WORKFLOWS_FOLDER = '.github/workflows';
 export class NotTaken extends Error {}
 
 const text = z.union([z.string(), z.number(), z.boolean(), z.null()]).transform((value) => String(value ?? ''));
-const table = <Value extends z.ZodType>(value: Value) =>
+const table = <Value extends z.ZodType>(value: Value): z.ZodType<Record<string, z.output<Value>>> =>
   z.preprocess((given) => given ?? {}, z.record(z.string(), value));
 const runDefaults = z.object({ shell: text.optional(), 'working-directory': text.optional() });
 const defaults = z.object({ run: runDefaults.optional() }).optional();
@@ -49,7 +49,10 @@ const event = z.looseObject({ types: z.unknown().optional(), inputs: declaredInp
 const workflow = z.object({
   name: text.optional(),
   on: z.preprocess(
-    (on) => (typeof on === 'object' && !Array.isArray(on) ? on : Object.fromEntries([on].flat().map((n) => [n, {}]))),
+    (on) =>
+      typeof on === 'string' || Array.isArray(on)
+        ? Object.fromEntries([on].flat().map((name) => [String(name), {}]))
+        : on,
     z.record(z.string(), event.catch({ inputs: {} })),
   ),
   env: table(text),

@@ -63,7 +63,7 @@ export class JobReader {
 
   jobsOf(path: string, workflow: WorkflowFile, inputs: Scope = {}, depth = 0): CiJob[] {
     return Object.entries(workflow.jobs).flatMap(([id, written]) =>
-      this.notes.attempt(`${basename(path)}, job ${id}`, () => {
+      this.notes.collect(`${basename(path)}, job ${id}`, () => {
         const job = readJob(written);
         const scope = { inputs, runner: { os: 'Linux' } };
         return cellsFor(id, job, scope).flatMap((matrix) =>
@@ -115,7 +115,7 @@ export class JobReader {
       const step = { ...interpolate(written, scope), source };
       const folder = step.uses;
       if (!folder?.startsWith('./')) return [step];
-      return this.notes.attempt(folder, () => {
+      return this.notes.collect(folder, () => {
         const { inputs, runs } = readAction(this.root, folder);
         if (runs.using !== 'composite') throw new NotTaken('it is a local action that is not made of steps');
         if (depth > DEEPEST) throw new NotTaken('it uses itself');

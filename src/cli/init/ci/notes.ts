@@ -12,8 +12,15 @@ export class Notes {
     this.#lines.add(`${subject}: ${reason}.`);
   }
 
+  /** Takes over the other's notes about the parts of `subject`. False when it has none. */
+  adopt(other: Notes, subject: string): boolean {
+    const lines = other.lines.filter((line) => line.startsWith(`${subject}, `));
+    for (const line of lines) this.#lines.add(line);
+    return lines.length > 0;
+  }
+
   /** Gives nothing when the work throws `NotTaken`. */
-  attempt<Item>(subject: string, work: () => Item[]): Item[] {
+  collect<Item>(subject: string, work: () => Item[]): Item[] {
     try {
       return work();
     } catch (error) {

@@ -19,7 +19,7 @@ export interface Ci extends Combined {
 export function readCi(root: string): Ci {
   const notes = new Notes();
   const readable = workflowPaths(root).flatMap((path) =>
-    notes.attempt(basename(path), () => [{ path, workflow: readWorkflow(root, path) }]),
+    notes.collect(basename(path), () => [{ path, workflow: readWorkflow(root, path) }]),
   );
   const onPullRequests = readable.filter(({ workflow }) => runsOnPullRequests(workflow));
   const relevant =
@@ -27,7 +27,7 @@ export function readCi(root: string): Ci {
 
   const reader = new JobReader(root, notes);
   const workflows = relevant.flatMap(({ path, workflow }) =>
-    notes.attempt(basename(path), () => {
+    notes.collect(basename(path), () => {
       const title = `${basename(path)} ${workflow.name ?? ''}`;
       if (soundsLikeDeployment(title)) throw new NotTaken('it is a deployment');
       const jobs = reader.jobsOf(path, workflow);
@@ -35,7 +35,7 @@ export function readCi(root: string): Ci {
     }),
   );
 
-  const all = workflows.flatMap(({ jobs }) => jobs).flatMap((job) => notes.attempt(job.label, () => [take(job)]));
+  const all = workflows.flatMap(({ jobs }) => jobs).flatMap((job) => notes.collect(job.label, () => [take(job)]));
   const chosen = select(all, notes);
   for (const { job } of chosen) {
     if (job.inContainer) {

@@ -2,7 +2,7 @@ import type { Preparation } from '../project.js';
 import { isAmong } from '../script.js';
 import { isStable } from './matrix.js';
 import type { Notes } from './notes.js';
-import { type Role, roleOfAction } from './roles.js';
+import type { Role } from './roles.js';
 import { nameOf, type Taken } from './take.js';
 
 export const SOUNDS_LIKE_CHECK = /test|spec|lint|check|verify|\bci\b/i;
@@ -18,7 +18,10 @@ export function select(all: readonly Taken[], notes: Notes): Taken[] {
   for (const taken of ranked) {
     const reason = reasonAgainst(taken, chosen);
     if (reason === undefined) chosen.push(taken);
-    else notes.add(taken.job.label, reason);
+    // A step that could not be taken says more than that nothing was left.
+    else if (has(taken, 'test') || has(taken, 'lint') || !notes.adopt(taken.notes, taken.job.label)) {
+      notes.add(taken.job.label, reason);
+    }
   }
   return chosen;
 }
@@ -73,12 +76,6 @@ function reasonAgainst(taken: Taken, chosen: readonly Taken[]): string | undefin
   const isNewProject = gate.some(({ directory }) => !earlier.some((command) => command.directory === directory));
 
   if (/report/i.test(job.title) && job.needs.length > 0) return "it only gathers other jobs' results";
-  if (gate.length === 0) {
-    const actions = job.steps
-      .map(({ uses }) => nameOf(uses))
-      .filter((name) => name && roleOfAction(name) === 'unknown');
-    if (actions.length > 0) return `a gate can run only commands, and not ${actions.join(' or ')}`;
-  }
   if (NOT_A_GATE.test(`${job.title} ${job.path}`) && !/test/i.test(job.title))
     return 'it is not a check of the kind that a gate runs';
   if (checks.length === 0) {

@@ -39,7 +39,7 @@ export function take(job: CiJob): Taken {
   const end =
     firstToPublish < 0 ? Infinity : /test/i.test(job.title) ? Math.max(firstToPublish, lastTest + 1) : firstToPublish;
   for (const step of job.steps.slice(0, end)) {
-    notes.attempt(`${job.label}, ${describe(step)}`, () => {
+    notes.collect(`${job.label}, ${describe(step)}`, () => {
       if (publishes(step)) throw new NotTaken('it may deploy or publish');
       if (step.uses === undefined) takeScript(step, taken);
       else takeAction(step, taken);
