@@ -220,7 +220,10 @@ shape(
 shape(
   'research-then-fork',
   'each builder follows on from the one study',
-  { study_project: 'brief forked_pieces a.md A; brief forked_pieces b.md B; echo "It uses SQLite."', forked_builder: BUILDER },
+  {
+    study_project: 'brief forked_pieces a.md A; brief forked_pieces b.md B; echo "It uses SQLite."',
+    forked_builder: BUILDER,
+  },
   async (project, start) => {
     await start(0);
     expect([project.count('study_project'), project.files('main')]).toEqual([1, ['a.txt', 'b.txt', 'plan.md']]);
@@ -411,5 +414,5 @@ fragment(
 test('every pattern of the library is run above', () => {
   const files = readdirSync(join(packageRoot, 'patterns/library')).filter((file) => !file.endsWith('.test.toml'));
   expect([...new Set(covered)].map((name) => `${name}.toml`).sort()).toEqual(files.sort());
-  expect(files).toHaveLength(20);
+  expect(files).toHaveLength(22);
 });

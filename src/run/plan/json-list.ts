@@ -1,6 +1,6 @@
 import { findNodeAtLocation, getNodeValue, type Node, type ParseError, parseTree } from 'jsonc-parser';
 import { orderFaults, readyTasks } from '../../pattern/task-order.js';
-import { type Item, keyMaker, type Mark, type TaskList } from './list.js';
+import { type Item, keyMaker, type Mark, type TaskList } from './item.js';
 
 const LIST_KEYS = ['userStories', 'tasks', 'stories', 'features', 'items', 'todos'];
 const TITLE_KEYS = ['title', 'name', 'task', 'description'];

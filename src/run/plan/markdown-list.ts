@@ -1,6 +1,6 @@
 import type { ListItem, Root } from 'mdast';
 import { fromMarkdown } from 'mdast-util-from-markdown';
-import { type Item, keyMaker, type Mark, type TaskList } from './list.js';
+import { type Item, keyMaker, type Mark, type TaskList } from './item.js';
 
 /** Kiro writes `[-]` or `[~]` for a task that is under way, and `[ ]*` for an optional one. `[x](…)` is a link. */
 const BOX = /^\[([\s~/xX-]?)\](?![([:])\*?[^\S\r\n]*/;

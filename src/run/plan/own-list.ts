@@ -8,7 +8,8 @@ import { leftUndone } from '../../ledger/left-undone.js';
 import { within } from '../files/lookup.js';
 import { type PlanText, readProse } from '../lifecycle/plan-source.js';
 import type { Run } from '../run.js';
-import { type Item, isJson, listFileAmong, readList, type TaskList, ticked } from './list.js';
+import type { Item, TaskList } from './item.js';
+import { isJson, listFileAmong, readList, ticked } from './list.js';
 
 /** The list with marks that a plan holds, if it holds one. `path` is where the plan was read. */
 export async function findList(
