@@ -55,10 +55,11 @@ export function bringBackIgnoredFiles({ view, directory }: Run, worktree: Thread
   }
 }
 
-function filesIn(root: string, path: string, isWanted: (modified: number) => boolean): string[] {
+function filesIn(root: string, path: string, isWanted: (time: number) => boolean): string[] {
   const stats = statsOf(join(root, path));
   if (!stats || !isReadable(join(root, path))) return [];
-  if (!stats.isDirectory()) return stats.isFile() && isWanted(stats.mtimeMs) ? [path] : [];
+  // A file that is moved or unpacked keeps its time of modification.
+  if (!stats.isDirectory()) return stats.isFile() && [stats.mtimeMs, stats.ctimeMs].some(isWanted) ? [path] : [];
   return readdirSync(join(root, path)).flatMap((name) => filesIn(root, posix.join(path, name), isWanted));
 }
 
