@@ -4,7 +4,7 @@ import { ending, Runner } from './runner.js';
 const TASKS = ['01-a', '02-b', '03-c'];
 
 test('when one worker of a matrix dies, only its branch runs again', async () => {
-  const runner = await Runner.start({ init: ['--matrix'] });
+  const runner = await Runner.start({ init: ['--matrix'], files: { '.gantry/config.toml': 'sandbox = "off"\n' } });
   const { project, hub } = runner;
   project.agent({
     write_roster: TASKS.map((id) => `brief roster ${id}.md $'+++\\ngate = "test -e ${id}.txt"\\n+++\\nWrite it.'`).join(
