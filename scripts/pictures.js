@@ -1,9 +1,11 @@
-// Makes docs/live-tree.svg and docs/stop-card.txt from real runs of the bundled CLI on the demo's project.
+// Makes docs/live-tree.svg, docs/report.png and docs/stop-card.txt from real runs of the bundled CLI on the demo's
+// project. It needs `chromium` on the PATH.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { cpSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { launchChromium } from './chromium.js';
 import { terminalSvg } from './terminal-svg.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
@@ -17,6 +19,7 @@ const HANDOVER =
 
 try {
   writeFileSync(join(root, 'docs/live-tree.svg'), terminalSvg(liveTree(), 'The live task tree of gantry demo'));
+  writeFileSync(join(root, 'docs/report.png'), await reportPicture());
   writeFileSync(join(root, 'docs/stop-card.txt'), stopCard());
 } finally {
   rmSync(scratch, { recursive: true });
@@ -28,6 +31,20 @@ function liveTree() {
   const frame = stderr.split(ERASE_LINE).findLast((text) => text.includes('the lost cent'));
   if (!frame) throw new Error(`The demo showed no repair:\n${stderr.slice(-1000)}`);
   return frame.split('\n').slice(0, -1);
+}
+
+/** The top of the page of the run that `liveTree` made. */
+async function reportPicture() {
+  const file = join(scratch, 'report.html');
+  gantry(['report', '--out', file], { cwd: join(scratch, 'demo') });
+  const browser = await launchChromium();
+  try {
+    const page = await browser.newPage({ viewport: { width: 960, height: 640 }, deviceScaleFactor: 1.5 });
+    await page.goto(pathToFileURL(file).href);
+    return await page.screenshot();
+  } finally {
+    await browser.close();
+  }
 }
 
 /** The same project, with an agent that hands the red gate over instead of repairing it. */

@@ -41,7 +41,7 @@ export function keepArtifacts({ runner, redactor }: Job, { id, directory }: Run)
 /** A page that cannot be made is no reason to fail a run. */
 export async function keepPage(folder: string, run: Run): Promise<void> {
   try {
-    const page = reportPage(run.view, run.programs.main, await readStepTexts(run.storage, run));
+    const page = reportPage(run, await readStepTexts(run.storage, run));
     writeFileSync(join(folder, PAGE_FILE), page);
   } catch (error) {
     warn(`${PAGE_FILE} could not be written: ${(error as Error).message}`);

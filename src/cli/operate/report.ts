@@ -29,7 +29,7 @@ async function report(context: Context, word: string | undefined, out: string | 
   const storage = await openLocalStorage(context.cwd, context.env);
   const run = await findRun(context, storage, word);
   await fetchCommitsOf(storage, run);
-  const page = reportPage(run.view, run.programs.main, await readStepTexts(storage, run));
+  const page = reportPage(run, await readStepTexts(storage, run));
 
   const file = out === undefined ? pathsOf(storage, run.id).report : resolve(context.cwd, out);
   try {

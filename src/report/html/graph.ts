@@ -1,57 +1,59 @@
-import type { RunView } from '../../ledger/run-view.js';
-import { type Edge, edgesOf, postOrder, targetsOf } from '../../pattern/graph.js';
-import type { Program, Step } from '../../pattern/program.js';
+import { type Edge, edgesOf } from '../../pattern/graph.js';
+import type { Step } from '../../pattern/program.js';
 import { type Content, type Markup, markup } from './markup.js';
+import { pathOf, type ReportedRun } from './path.js';
 import { anchorOf, toneOf } from './step-facts.js';
 
 /** Deeper patterns are only named, since each level takes some of the page's width. */
-const DEEPEST = 24;
+const DEEPEST = 40;
 
-/** The pattern as boxes within boxes. A step that ran is filled in, and a pattern of which none ran is folded. */
-export function graph({ header, patterns }: Program, view: RunView): Markup {
-  const attempts = new Map<string, number[]>();
-  for (const [index, { step }] of view.steps.entries())
-    if (!attempts.get(step)?.push(index)) attempts.set(step, [index]);
+/** The pattern as boxes within boxes. A step that ran is filled in, and a way that was not taken is folded. */
+export function graph(run: ReportedRun): Markup {
+  const { steps } = run.view;
+  const { header, patterns } = run.programs.main;
+  const path = pathOf(run);
   const drawn = new Set<string>();
+  const attempts = new Map<string, number[]>();
+  for (const [index, { step }] of steps.entries()) if (!attempts.get(step)?.push(index)) attempts.set(step, [index]);
 
-  const ranAnyOf = (name: string): boolean =>
-    patterns[name]!.steps.some((step) => step.name !== undefined && attempts.has(step.name));
-
-  function box(name: string, lead: string, above: readonly string[]): Content {
-    const { steps } = patterns[name]!;
-    if (steps.length === 0) return undefined;
-    if (above.includes(name) || drawn.has(name) || above.length > DEEPEST) {
-      const how = above.includes(name) ? '↻ back to' : '→';
-      return markup`<p class="jump">${lead} ${how} <a href="#pattern-${name}">${name}</a></p>`;
+  /** Each pattern is drawn once: where the run went into it, if it did. */
+  function box(name: string, lead: string, isTaken: boolean, above: readonly string[]): Content {
+    if (patterns[name]!.steps.length === 0) return undefined;
+    const kind = isTaken ? 'taken' : 'untaken';
+    if (drawn.has(name) || isTaken !== path.patterns.has(name) || above.length > DEEPEST) {
+      const how = above.includes(name) ? '↻' : '→';
+      return markup`<p class="${kind}">${lead} ${how} <a href="#pattern-${name}">${name}</a></p>`;
     }
-    // What is drawn elsewhere says nothing of whether this way to it was taken.
-    const isTaken = postOrder([name], (each) => targetsOf(patterns[each]), new Set(drawn)).some(ranAnyOf);
     drawn.add(name);
     return markup`<details class="pattern" id="pattern-${name}" ${isTaken && 'open'}>
-      <summary>${lead} <b>${name}</b></summary>
-      <div class="flow">${steps.map((step) => node(step, [...above, name]))}</div>
+      <summary class="${kind}">${lead} <b>${name}</b></summary>
+      <div class="flow">${patterns[name]!.steps.map((step) => node(step, isTaken, [...above, name]))}</div>
     </details>`;
   }
 
-  function node(step: Step, above: readonly string[]): Content {
-    const boxes = edgesOf(step).map((edge) => box(edge.target, leadOf(step, edge), above));
+  function node(step: Step, isReached: boolean, above: readonly string[]): Content {
     if (step.type === 'stop') return markup`<span class="node">stop</span>`;
+    const edges = edgesOf(step).filter((edge) => edge.kind !== 'handler' || path.took(step, edge));
+    const boxes = edges.map((edge) => box(edge.target, leadOf(step, edge), isReached && path.took(step, edge), above));
     if (step.type !== 'agent' && boxes.length > 0) return boxes;
 
     const ran = attempts.get(step.name ?? '') ?? [];
     const last = ran.at(-1);
     const label = markup`<small>${step.type}</small> ${step.name} ${ran.length > 1 && markup`<b>×${ran.length}</b>`}`;
-    if (last === undefined) return [markup`<span class="node">${label}</span>`, boxes];
-    return [markup`<a class="node ${toneOf(view.steps[last]!)}" href="#${anchorOf(last)}">${label}</a>`, boxes];
+    if (last === undefined) return markup`<span class="node">${label}</span>`;
+    return [markup`<a class="node ${toneOf(steps[last]!)}" href="#${anchorOf(last)}">${label}</a>`, boxes];
   }
 
-  return markup`${box(header.entry, '', [])}${header.onStop && box(header.onStop, 'on a stop:', [])}`;
+  const { entry, onStop } = header;
+  return markup`<div class="graph">
+    ${box(entry, '', true, [])}${onStop && box(onStop, 'on a stop:', path.patterns.has(onStop), [])}
+  </div>`;
 }
 
 function leadOf(step: Step, { kind, keys }: Edge): string {
-  if (keys[0] === 'else') return 'otherwise:';
-  if (step.type === 'if-output') return `if ${step.output} is ${String(keys[1])}:`;
-  if (step.type === 'if-outcome') return `if ${step.step} ${step.outcome}:`;
+  if (step.type === 'if-output')
+    return `if ${step.output} is ${keys[0] === 'else' ? 'anything else' : String(keys[1]) || 'empty'}:`;
+  if (step.type === 'if-outcome') return `${keys[0] === 'else' ? 'unless' : 'if'} ${step.step} ${step.outcome}:`;
   if (step.type === 'parallel') return 'in parallel:';
-  return kind === 'iteration' ? 'for each task:' : kind === 'handler' ? 'if the plan changes:' : '';
+  return kind === 'iteration' ? 'for each task:' : kind === 'handler' ? 'it changed the plan:' : '';
 }

@@ -18,7 +18,7 @@ export function outcome(view: RunView, workingMs: number): Markup {
   const figures = {
     'Tasks done': tasks.length > 0 && `${tasks.filter((task) => task.status === 'done').length} of ${tasks.length}`,
     Sessions: String(spent.sessions),
-    Cost: money(spent.costUsd) || 'Not reported',
+    Cost: money(spent.costUsd) || 'Unknown',
     'Working time': formatDuration(workingMs),
   };
   const proof = proofSentences(view);

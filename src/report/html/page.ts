@@ -1,9 +1,9 @@
 import { runTitle } from '../../ledger/queries.js';
-import type { RunView, StepView } from '../../ledger/run-view.js';
-import type { Program } from '../../pattern/program.js';
+import type { StepView } from '../../ledger/run-view.js';
 import { graph } from './graph.js';
 import { Markup, markup } from './markup.js';
 import { outcome } from './outcome.js';
+import type { ReportedRun } from './path.js';
 import { SCRIPT } from './script.js';
 import { spend } from './spend.js';
 import { stepList, type StepTexts } from './steps.js';
@@ -16,12 +16,13 @@ export const PAGE_FILE = 'report.html';
 const NO_NETWORK = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 
 /** A run as one page that needs no other file. Only the search needs its script. */
-export function reportPage(view: RunView, program: Program, texts: ReadonlyMap<StepView, StepTexts>): string {
+export function reportPage(run: ReportedRun, texts: ReadonlyMap<StepView, StepTexts>): string {
+  const { view } = run;
   const schedule = scheduleOf(view);
   const sections = [
     ['timeline', 'Timeline', timeline(schedule)],
     ['spend', 'Cost and time', spend(view)],
-    ['path', 'Path through the pattern', graph(program, view)],
+    ['path', 'Path taken', graph(run)],
     ['steps', 'Steps', stepList(view, texts)],
   ] as const;
 

@@ -34,7 +34,7 @@ code, pre { font: 12.5px/1.55 var(--mono) }
 pre { max-height: 480px; margin: 4px 0 8px; padding: 10px 12px; overflow: auto; white-space: pre-wrap;
   background: var(--raised); border: 1px solid var(--line); border-radius: 6px }
 summary { cursor: pointer }
-small, dt, th, .dim, .axis, .legend, .jump, output { color: var(--dim); font-size: 13px; font-weight: 400 }
+small, dt, th, .dim, .axis, .legend, output { color: var(--dim); font-size: 13px; font-weight: 400 }
 .prose, .panel li { white-space: pre-wrap }
 ::highlight(found) { background: #ffd84d; color: #000 }
 
@@ -43,7 +43,7 @@ small, dt, th, .dim, .axis, .legend, .jump, output { color: var(--dim); font-siz
 .figures { display: grid; grid-template-columns: repeat(auto-fit, minmax(150px, 1fr)); gap: 12px; margin: 14px 0 }
 .figures div { padding: 10px 16px; background: var(--raised); border-radius: 6px }
 dd { margin: 0; font-size: 19px; font-weight: 600 }
-nav { position: sticky; top: 0; z-index: 1; display: flex; gap: 20px; padding: 10px 0; overflow-x: auto; white-space: nowrap;
+nav { position: sticky; top: 0; z-index: 1; display: flex; gap: min(24px, 4vw); padding: 10px 0; overflow-x: auto; white-space: nowrap;
   background: var(--page); border-bottom: 1px solid var(--line); font-size: 14px }
 
 .timeline { display: grid; grid-template-columns: fit-content(30%) 1fr; gap: 4px 12px; max-height: 70vh; overflow: hidden auto; font-size: 13px }
@@ -58,12 +58,15 @@ nav { position: sticky; top: 0; z-index: 1; display: flex; gap: 20px; padding: 1
 .tables { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(340px, 100%), 1fr)); gap: 20px 40px; align-items: start }
 table { width: 100%; border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums }
 th, td { padding: 5px 0; text-align: left; border-bottom: 1px solid var(--line) }
-th + th, td + td { padding-left: 16px; text-align: right; white-space: nowrap }
+th + th, td + td { padding-left: 12px; text-align: right; white-space: nowrap }
 
-.pattern { width: 100%; font-size: 13px; color: var(--dim) }
-.pattern[open] > summary { color: var(--text) }
-.flow { display: flex; flex-wrap: wrap; align-items: center; gap: 6px 22px; margin: 6px 0 4px 4px; padding-left: min(18px, 2vw); border-left: 1px solid var(--line) }
-.jump { width: 100%; margin: 0 }
+.graph { overflow-x: auto; font-size: 13px; white-space: nowrap }
+.pattern { width: 100% }
+.untaken, .untaken a, span.node { color: var(--dim) }
+.untaken b { font-weight: 400 }
+.taken a { font-weight: 700 }
+.flow { display: flex; flex-wrap: wrap; align-items: center; gap: 4px 22px; margin: 4px 0 0 4px; padding-left: min(16px, 1vw); border-left: 1px solid var(--line) }
+.flow > p { width: 100%; margin: 0 }
 .node { position: relative; padding: 2px 9px; border: 1px dashed var(--line); border-radius: 6px }
 .node small { font-size: 11px }
 a.node { border: 1px solid var(--tone); color: var(--text) }
@@ -71,6 +74,7 @@ a.node { border: 1px solid var(--tone); color: var(--text) }
 
 .search { display: flex; align-items: center; gap: 12px; margin-bottom: 10px; white-space: nowrap }
 input { flex: 1; min-width: 0; padding: 8px 12px; font: inherit; color: inherit; background: var(--raised); border: 1px solid var(--line); border-radius: 6px }
+.name small { display: inline-block }
 .step { border-bottom: 1px solid var(--line) }
 .step > summary { display: grid; grid-template-columns: 32px 1fr auto 60px; gap: 8px; align-items: baseline; padding: 7px 4px }
 .step > summary:hover, .step[open] > summary { background: var(--raised) }

@@ -1,0 +1,8 @@
+import { execFileSync } from 'node:child_process';
+import { chromium } from 'playwright-core';
+
+/** The system's own Chromium, without a window. */
+export function launchChromium() {
+  const executablePath = execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim();
+  return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
+}
