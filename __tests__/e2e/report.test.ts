@@ -11,7 +11,7 @@ test('the page shows a run, its branches and its path, searches it, and fits any
       main: [
         { name: 'both', type: 'parallel', branches: ['left', 'right'] },
         gate('check', 'echo "1 + 1 = 3"; false'),
-        { type: 'if', step: 'check', outcome: 'red', then: 'give_up', else: 'polish' },
+        { type: 'if', if: { check: 'red' }, then: 'give_up', else: 'polish' },
       ],
       left: [agent('build_left')],
       right: [agent('build_right')],

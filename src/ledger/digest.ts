@@ -45,7 +45,7 @@ export function digestOf(view: RunView, goalCheck: string): Digest {
     spent: view.spent,
     spentByMonth: view.spentByMonth,
     pull: view.pull ?? (origin.pull === undefined ? undefined : { number: origin.pull }),
-    isRevision: origin.trigger === 'revise',
+    isRevision: origin.revises !== undefined || origin.foreign === true || origin.trigger === 'revise',
     isGoal:
       origin.trigger === 'schedule' ||
       started.settings.goalCheck !== undefined ||

@@ -39,7 +39,10 @@ export function graph(run: ReportedRun): Markup {
 
     const ran = attempts.get(step.name ?? '') ?? [];
     const last = ran.at(-1);
-    const label = markup`<small>${step.type}</small> ${step.name} ${ran.length > 1 && markup`<b>×${ran.length}</b>`}`;
+    const failures = ran.filter((index) => steps[index]!.status === 'failed').length;
+    const count =
+      ran.length > 1 && markup`<b>×${ran.length}</b> ${failures > 0 && markup`<em>${failures} failed</em>`}`;
+    const label = markup`<small>${step.type}</small> ${step.name} ${count}`;
     if (last === undefined) return markup`<span class="node">${label}</span>`;
     return [markup`<a class="node ${toneOf(steps[last]!)}" href="#${anchorOf(last)}">${label}</a>`, boxes];
   }

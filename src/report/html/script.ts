@@ -4,6 +4,7 @@ const MOST_OPENED = 10;
 const MOST_MARKED = 50;
 const box = document.querySelector('.search input');
 const steps = [...document.querySelectorAll('.step')];
+const openAtFirst = new Set(document.querySelectorAll('.part[open]'));
 
 function search() {
   const query = box.value.trim();
@@ -14,7 +15,7 @@ function search() {
 
   const marks = new Highlight();
   CSS.highlights.set('found', marks);
-  for (const step of steps) step.open = false;
+  for (const each of document.querySelectorAll('.step, .part')) each.open = openAtFirst.has(each);
   for (const [index, step] of query ? found.entries() : []) {
     step.open = index < MOST_OPENED;
     for (const part of step.querySelectorAll('.part')) part.open = has(part);
@@ -47,7 +48,7 @@ function reveal(hash) {
   const target = document.getElementById(decodeURIComponent(hash.slice(1)));
   if (!target?.matches('details')) return;
   target.hidden = false;
-  target.open = true;
+  for (let each = target; each; each = each.parentElement.closest('details')) each.open = true;
   target.scrollIntoView();
 }
 

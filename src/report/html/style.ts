@@ -62,12 +62,14 @@ th + th, td + td { padding-left: 12px; text-align: right; white-space: nowrap }
 
 .graph { overflow-x: auto; font-size: 13px; white-space: nowrap }
 .pattern { width: 100% }
+.graph > .pattern { min-width: 760px }
 .untaken, .untaken a, span.node { color: var(--dim) }
 .untaken b { font-weight: 400 }
 .taken a { font-weight: 700 }
 .flow { display: flex; flex-wrap: wrap; align-items: center; gap: 4px 22px; margin: 4px 0 0 4px; padding-left: min(16px, 1vw); border-left: 1px solid var(--line) }
 .flow > p { width: 100%; margin: 0 }
 .node { position: relative; padding: 2px 9px; border: 1px dashed var(--line); border-radius: 6px }
+.node em { color: var(--red); font-style: normal }
 .node small { font-size: 11px }
 a.node { border: 1px solid var(--tone); color: var(--text) }
 .node + .node::before { content: '→'; position: absolute; left: -18px; color: var(--dim) }
@@ -75,6 +77,7 @@ a.node { border: 1px solid var(--tone); color: var(--text) }
 .search { display: flex; align-items: center; gap: 12px; margin-bottom: 10px; white-space: nowrap }
 input { flex: 1; min-width: 0; padding: 8px 12px; font: inherit; color: inherit; background: var(--raised); border: 1px solid var(--line); border-radius: 6px }
 .name small { display: inline-block }
+output:empty { display: none }
 .step { border-bottom: 1px solid var(--line) }
 .step > summary { display: grid; grid-template-columns: 32px 1fr auto 60px; gap: 8px; align-items: baseline; padding: 7px 4px }
 .step > summary:hover, .step[open] > summary { background: var(--raised) }
