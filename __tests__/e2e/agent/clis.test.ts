@@ -10,6 +10,7 @@ import { Model, MODEL_KEY, MODELS, running, USAGE } from '../support/model.js';
 import { install } from '../support/tools.js';
 
 const TWO_TURNS = { input: 2 * USAGE.input, output: 2 * USAGE.output };
+const REQUEST_USD = { claude: 0.0045, codex: 0.008, opencode: 0.0045 };
 
 async function prepare(agent, script, settings = {}) {
   const project = new Project({ 'README.md': 'A project\n' });
@@ -32,7 +33,7 @@ describe.each(['claude', 'codex', 'opencode'])('%s', (agent) => {
     const result = await run({ prompt });
 
     expect(result).toMatchObject({ ending: { kind: 'finished' }, reply: 'Wrote it.\nAll is well.', tokens: TWO_TURNS });
-    expect(result.costUsd).toEqual(agent === 'codex' ? undefined : expect.closeTo(0.009, 6));
+    expect(result.costUsd).toBeCloseTo(2 * REQUEST_USD[agent], 6);
     expect(result.activity.slice(-3)).toEqual([`$ ${command}`, 'Wrote it.', 'All is well.']);
     expect(model.turns[0].prompt.includes(prompt)).toBe(true);
     expect(project.lines('note')).toEqual(['fine']);
@@ -90,11 +91,16 @@ describe.each(['claude', 'codex', 'opencode'])('%s', (agent) => {
       transient: true,
       reason: expect.stringContaining('is rate limited'),
     });
-    expect(result.costUsd).toEqual(agent === 'codex' ? undefined : expect.closeTo(0.0045, 6));
+    expect(result.costUsd).toBeCloseTo(REQUEST_USD[agent], 6);
+    expect(result.conversation).toEqual(expect.any(String));
   });
 
   test('is a dead session when its result holds any other error, even with exit 0', async () => {
-    const { project, run } = await prepare(agent, failing(400, 'invalid_request_error', 'The request is malformed.'));
+    const { project, run } = await prepare(agent, (turn) =>
+      turn.toolResult === undefined
+        ? { run: 'pwd' }
+        : failing(400, 'invalid_request_error', 'The request is malformed.')(),
+    );
     const wrapper = `#!/bin/sh\n${join(project.bin, agent)} "$@"\nexit 0\n`;
     project.write({ [`wrapped/${agent}`]: wrapper }, project.root);
     project.env.PATH = `${join(project.root, 'wrapped')}:${project.env.PATH}`;
@@ -103,6 +109,19 @@ describe.each(['claude', 'codex', 'opencode'])('%s', (agent) => {
       kind: 'dead',
       reason: expect.stringContaining('The request is malformed.'),
     });
+  });
+
+  test('stops at its budget without the relay too', async () => {
+    const { model, run } = await prepare(agent, () => ({ run: 'sleep 1' }));
+    let spent = 0;
+
+    const result = await run({ budget: { leftUsd: () => 0.0089 - spent, report: (usd) => (spent = usd) } });
+
+    expect(result).toMatchObject({
+      ending: { kind: 'over-budget' },
+      costUsd: expect.closeTo(2 * REQUEST_USD[agent], 6),
+    });
+    expect(model.turns.length).toBeLessThanOrEqual(3);
   });
 
   test('forks and continues a conversation, counting each session once', async () => {
@@ -118,7 +137,11 @@ describe.each(['claude', 'codex', 'opencode'])('%s', (agent) => {
     expect(model.turns.at(-1).history).not.toContain('heron');
 
     for (const result of [fork, continued]) {
-      expect(result).toMatchObject({ ending: { kind: 'finished' }, tokens: TWO_TURNS, costUsd: first.costUsd });
+      expect(result).toMatchObject({
+        ending: { kind: 'finished' },
+        tokens: TWO_TURNS,
+        costUsd: expect.closeTo(first.costUsd, 6),
+      });
     }
   });
 
@@ -174,4 +197,20 @@ describe.each(['claude', 'codex', 'opencode'])('%s', (agent) => {
     });
     expect(model.turns).toEqual([]);
   });
+});
+
+test('Claude Code takes a note in mid-turn, and a tool that it refuses is reported', async () => {
+  let deliver;
+  const { model, run } = await prepare('claude', () => {
+    if (model.turns.length === 1) deliver('Use tabs.');
+    return [{ run: 'sleep 1' }, { run: 'rm README.md' }][model.turns.length - 1] ?? { say: 'Done.' };
+  });
+
+  const result = await run({
+    options: { args: ['--disallowedTools', 'Bash(rm *)'] },
+    messages: (send) => ((deliver = send), () => {}),
+  });
+
+  expect(result).toMatchObject({ ending: { kind: 'finished' }, denied: ['$ rm README.md'] });
+  expect(model.turns.at(-1).history).toContain('Use tabs.');
 });

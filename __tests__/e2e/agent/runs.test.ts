@@ -35,7 +35,7 @@ test.each([
   const run = await gantry('plan.md', '--gate', './test.sh', ...options.split(' '));
 
   expect(run).toMatchObject({ code: 0, status: 'complete', sessions: project.sessions().length });
-  expect(run.cost_usd).toEqual(agent === 'codex' ? null : expect.any(Number));
+  expect(run.cost_usd).toBeGreaterThan(0);
   expect(run.stderr).toContain(agent);
   expect(project.files('main')).toEqual(['hello.txt', 'plan.md', 'test.sh']);
   const gates = project.ledger(run.run).filter(({ judged }) => judged);

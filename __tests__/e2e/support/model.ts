@@ -18,20 +18,20 @@ const SHELL_TOOLS = {
   exec_command: (cmd) => ({ cmd, yield_time_ms: 30_000 }),
 };
 
-/** A scripted model on loopback, which speaks Anthropic's and OpenAI's protocols to the real agent CLIs. */
+/** A scripted model on loopback, which speaks Anthropic's and OpenAI's protocols to the real agent CLIs, and takes only `MODEL_KEY`. */
 export class Model {
   /** Each request as `{ model, prompt, history, oneShot, toolResult }`. */
   turns = [];
 
   /**
-   * `script` is given each turn, and answers `{ run: 'shell text' }`, `{ say: 'text' }` or
+   * `script` is given each turn, and answers `{ run: 'shell text' }`, `{ call: { name } }`, `{ say: 'text' }` or
    * `{ fail: { status, type, message } }`. By default it plays the project's scripted agent: see `playing`.
    */
   static async serve(project, script = playing(project)) {
     const model = new Model();
     model.script = script;
 
-    const server = new LLMock({ host: '127.0.0.1', port: 0 });
+    const server = new LLMock({ host: '127.0.0.1', port: 0, auth: { apiKeys: [MODEL_KEY] } });
     server.on({ predicate: () => true }, (request) => model.#answer(request));
     model.url = await server.start();
     project.onClose(() => server.stop());
@@ -72,10 +72,11 @@ export class Model {
     };
     this.turns.push(turn);
 
-    const { run, say, fail } = await this.script(turn);
+    const { run, call, say, fail } = await this.script(turn);
     if (fail) return { status: fail.status, error: { type: fail.type, code: fail.type, message: fail.message } };
 
     const usage = { input_tokens: USAGE.input, output_tokens: USAGE.output };
+    if (call) return { toolCalls: [{ arguments: '{}', ...call }], usage };
     if (run === undefined) return { content: say, usage };
     return { toolCalls: [{ name: shell, arguments: JSON.stringify(SHELL_TOOLS[shell](run)) }], usage };
   }

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import http, { type IncomingMessage, type OutgoingHttpHeaders, type ServerResponse } from 'node:http';
 import https from 'node:https';
 import type { AddressInfo, Server } from 'node:net';
+import { finished } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { text } from 'node:stream/consumers';
 import { StringDecoder } from 'node:string_decoder';
@@ -167,11 +168,11 @@ export class Relay {
   }
 
   #meter(answer: IncomingMessage, format: ModelRequest['format']): void {
-    const id = Symbol();
     const isStream = answer.headers['content-type']?.includes('event-stream') ?? false;
-    const reader = new UsageReader(format, isStream, (used) => this.listener.onUsage(id, used));
+    const reader = new UsageReader(format, isStream);
     const decoder = new StringDecoder();
-    answer.on('end', () => reader.end());
+    // To look a price up takes milliseconds, so that waits until the answer has ended or broken off.
+    finished(answer, () => this.listener.onUsage(Symbol(), reader.end()));
     answer.on('data', (chunk: Buffer) => {
       this.listener.onTraffic();
       reader.write(decoder.write(chunk));

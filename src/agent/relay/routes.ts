@@ -39,7 +39,6 @@ export class UsageReader {
   constructor(
     private readonly format: UsageFormat,
     private readonly isStream: boolean,
-    private readonly onUsage: (request: ModelRequest) => void,
   ) {}
 
   write(text: string): void {
@@ -50,8 +49,10 @@ export class UsageReader {
     for (const line of lines) this.#read(line);
   }
 
-  end(): void {
+  /** What it has used, as far as the response got. */
+  end(): ModelRequest {
     this.#read(this.#pending);
+    return { model: this.#model, format: this.format, usage: this.#usage };
   }
 
   #read(text: string): void {
@@ -66,6 +67,5 @@ export class UsageReader {
       ...this.#usage,
       ...Object.fromEntries(Object.entries(usage).filter(([, count]) => count !== null)),
     };
-    this.onUsage({ model: this.#model, format: this.format, usage: this.#usage });
   }
 }
