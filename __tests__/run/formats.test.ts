@@ -21,6 +21,7 @@ const AGENT = willing({
 /**
  * One row for each bundle: see the README beside them.
  *
+ *   run       which run, if the bundle has several
  *   stored    what `status --json` shows before anything continues
  *   tasks     each task's id and status at that point
  *   cli       the command line that continues the run, or
@@ -144,12 +145,7 @@ const RUNS = {
   'format-1/action': {
     stored: { status: 'paused', sessions: 1, pause: { reason: 'budget' } },
     tasks: ['task running'],
-    // The workflow still has the inputs that the run began with.
-    action: (hub) =>
-      hub.job(
-        { gate: GATE, decorate: 'false', 'max-sessions': '1' },
-        commented(hub, '/gantry resume max-sessions=20', { on: PULL }),
-      ),
+    action: resumeByComment,
     sessions: ['review task'],
     files: ['.gantry/patterns/trio.toml', 'plan.md', 'task.txt'],
     also: ({ hub }) => expect(hub.pull(PULL).body).toContain('Closes #7'),
@@ -167,6 +163,56 @@ const RUNS = {
     },
     sessions: ['review task'],
     files: ['.gantry/patterns/trio.toml', 'plan.md', 'task.txt'],
+  },
+  'format-2/proof': {
+    stored: { status: 'paused', sessions: 2, pause: { reason: 'signal' }, proof: { clean: 'green', old_code: null } },
+    tasks: ['task done'],
+    cli: ['resume'],
+    sessions: [],
+    files: ['plan.md', 'task.txt', 'test/task.sh'],
+    // Only `old_code` is still owed, and it runs without the new code.
+    also: ({ project }) => expect(project.lines('tested')).toEqual(['plan.md', 'test']),
+  },
+  'format-2/needs': {
+    stored: { status: 'paused', sessions: 7, pause: { reason: 'budget' } },
+    tasks: ['01-base running', '01-base/a done', '01-base/b running', '01-base/c running'],
+    cli: ['resume', '--max-sessions', '20'],
+    sessions: ['review b', 'review c', 'milestone_review 01-base'],
+    atOnce: true,
+    files: ['a.txt', 'b.txt', 'c.txt', 'plan.md'],
+    also: ({ project }) => expect(project.prompt('milestone_review')).toContain('Keep it short.'),
+  },
+  'format-2/single': {
+    stored: { status: 'paused', sessions: 3, pause: { reason: 'budget' } },
+    tasks: ['task done'],
+    cli: ['resume', '--max-sessions', '20'],
+    sessions: [
+      'plan_milestones',
+      'brief_environment 01-base',
+      'plan_sprints 01-base',
+      'execute 01-alpha',
+      'review 01-alpha',
+      'execute 02-beta',
+      'review 02-beta',
+      'milestone_review 01-base',
+    ],
+    files: ['01-alpha.txt', '02-beta.txt', 'half.txt', 'plan.md'],
+    also: ({ project }) => expect(project.prompt('plan_milestones')).toContain('The ranking.'),
+  },
+  'format-2/action': {
+    stored: { status: 'paused', sessions: 1, pause: { reason: 'budget' } },
+    tasks: ['task running'],
+    action: resumeByComment,
+    sessions: ['review task'],
+    files: ['.gantry/patterns/trio.toml', 'plan.md', 'task.txt'],
+  },
+  'format-2/revision': {
+    run: 'revise-100-c37951bc',
+    stored: { status: 'paused', sessions: 1, pause: { reason: 'budget' } },
+    tasks: ['task running'],
+    action: resumeByComment,
+    sessions: ['review task'],
+    files: ['.gantry/patterns/trio.toml', 'plan.md', 'turn-1.txt', 'turn-2.txt'],
   },
 };
 
@@ -189,7 +235,7 @@ test('every recorded run has a row', () => {
 test.each(Object.entries(RUNS))('%s opens whole, and reaches its end with no session repeated', async (name, row) => {
   const bundle = join(FIXTURES, `${name}.bundle`);
   const project = projectFrom(bundle);
-  const stored = JSON.parse((await project.cli('status', '--json')).stdout);
+  const stored = JSON.parse((await project.cli('status', ...(row.run ? [row.run] : []), '--json')).stdout);
   expect(stored).toMatchObject(row.stored);
   expect(stored.tasks.map(({ id, status }) => `${id} ${status}`)).toEqual(row.tasks);
 
@@ -219,6 +265,12 @@ test.each(Object.entries(RUNS))('%s opens whole, and reaches its end with no ses
   expect(after.slice(0, before.length)).toEqual(before);
   row.also?.({ project, hub, before, after });
 });
+
+/** The workflow still has the inputs that the run began with. */
+function resumeByComment(hub) {
+  const inputs = { gate: GATE, decorate: 'false', 'max-sessions': '1' };
+  return hub.job(inputs, commented(hub, '/gantry resume max-sessions=20', { on: PULL }));
+}
 
 function projectFrom(bundle) {
   const project = new Project().agent(AGENT);
