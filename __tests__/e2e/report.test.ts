@@ -10,7 +10,7 @@ test('the page shows a run, its branches and its path, searches it, and fits any
     {
       main: [
         { name: 'both', type: 'parallel', branches: ['left', 'right'] },
-        gate('check', 'echo "1 + 1 = 3"; false'),
+        gate('check', 'echo "1 + 1 = $((4 - 1))"; false'),
         { type: 'if', if: { check: 'red' }, then: 'give_up', else: 'polish' },
       ],
       left: [agent('build_left')],
@@ -43,8 +43,9 @@ test('the page shows a run, its branches and its path, searches it, and fits any
   const [left, right] = await Promise.all([0, 1].map((nth) => page.locator('.bar.session').nth(nth).boundingBox()));
   expect([left.y === right.y, left.x < right.x + right.width && right.x < left.x + left.width]).toEqual([false, true]);
 
-  await page.fill('input', '1 + 1');
-  await page.getByText('1 of 3 steps').waitFor();
+  await page.fill('input', '1 + 1 = 3');
+  await page.locator('output:not(:empty)').waitFor();
+  expect(await page.innerText('output')).toBe('1 of 4 steps');
   expect(await page.locator('.step:visible').innerText()).toContain('1 + 1 = 3');
   await page.locator('.bar.session').first().click();
   expect(await page.locator('#step-1 .added').innerText()).toContain(MARKUP);
