@@ -60,7 +60,7 @@ export function description(view: RunView, { runs = [view], template, goalCheck,
         `**Spend:** ${spend(whole)}`,
         `Run ${code(run, 300)}, by Gantry's ${code(pattern, 100)} pattern${revisions}`,
       ),
-      `Every prompt, transcript and diff is in ${code(PAGE_FILE)}, in the job's artifact. Or run ${code(`gantry report ${run}`, 320)} in a clone.`,
+      `For every prompt, transcript and diff on one page, run ${code(`gantry report ${run}`, 320)}, or open ${code(PAGE_FILE)} in the job's artifact, if the workflow uploads one.`,
     );
     return withoutDirectives(body);
   };
