@@ -1,5 +1,5 @@
-import type { Programs } from '../../catalog/bundle.js';
 import { replay } from '../../engine/replay.js';
+import type { Context } from '../../engine/state.js';
 import type { Entry } from '../../ledger/events.js';
 import type { RunView } from '../../ledger/run-view.js';
 import { type Edge, edgesOf, postOrder } from '../../pattern/graph.js';
@@ -9,7 +9,7 @@ import { Refusal } from '../../pattern/refusal.js';
 export interface ReportedRun {
   readonly view: RunView;
   readonly entries: readonly Entry[];
-  readonly programs: Programs;
+  readonly programs: Pick<Context, 'main' | 'merge'>;
 }
 
 /** The way that a run went through its pattern. */
