@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { projectEnvironment } from '../../src/agent/environment.js';
+import { DEFAULT_SETTINGS } from '../../src/options/settings.js';
 import { childEnvironment } from '../../src/process/environment.js';
 
 const TOKEN = 'ghs_0123456789abcdef';
@@ -13,7 +14,12 @@ const ORDINARY = {
   EMPTY: '',
 };
 
-test.each(['agent', 'project'])('the %s gets nothing of GitHub or the runner, under any name', (audience) => {
+const forProject = (env, withheld) => projectEnvironment(env, withheld, DEFAULT_SETTINGS);
+
+test.each([
+  ['agent', childEnvironment],
+  ['project', forProject],
+])('the %s gets nothing of GitHub or the runner, under any name', (_audience, environmentOf) => {
   const env = {
     ...ORDINARY,
     'INPUT_APP-PRIVATE-KEY': 'private',
@@ -38,7 +44,7 @@ test.each(['agent', 'project'])('the %s gets nothing of GitHub or the runner, un
     GIT_CONFIG_VALUE_0: `basic ${Buffer.from(`x-access-token:${TOKEN}`).toString('base64')}`,
   };
 
-  expect((audience === 'agent' ? childEnvironment : projectEnvironment)(env, [TOKEN, ''])).toEqual(ORDINARY);
+  expect(environmentOf(env, [TOKEN, ''])).toEqual(ORDINARY);
 });
 
 test('model keys reach agents only', () => {
@@ -51,5 +57,5 @@ test('model keys reach agents only', () => {
   };
 
   expect(childEnvironment(env, [])).toEqual(env);
-  expect(projectEnvironment(env, [])).toEqual(ORDINARY);
+  expect(forProject(env, [])).toEqual(ORDINARY);
 });

@@ -28,13 +28,16 @@ test('status follows a live run, and pause lets its step end', async () => {
   expect((await project.cli('abort')).stderr).toContain('is complete, so there is nothing to abort');
 });
 
-test("while the run's branch is checked out, resume is refused and the stop stands", async () => {
+test("while the run's branch is checked out, resume takes the fix that was committed there", async () => {
   const project = trioProject({ three: 'touch broken' });
   const { branch } = await project.run(1, ...TRIO_ARGS);
   project.git('switch', '--quiet', branch);
 
-  expect((await project.run(2, 'resume')).stderr).toContain('Switch to another branch');
-  expect(JSON.parse((await project.cli('status', '--json')).stdout).status).toBe('stopped');
+  project.git('rm', '--quiet', 'broken');
+  project.git('commit', '--quiet', '-m', 'Repair');
+
+  expect(await project.run(0, 'resume')).toMatchObject({ status: 'complete', sessions: 3 });
+  expect(project.git('status', '--porcelain')).toBe('');
 });
 
 test('status names the parallel tasks that have yet to start', async () => {
