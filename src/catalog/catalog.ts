@@ -1,4 +1,4 @@
-import { basename, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { loadProgram, type PatternFile, type Sources } from '../pattern/load.js';
 import type { Program } from '../pattern/program.js';
 import { Refusal } from '../pattern/refusal.js';
@@ -9,6 +9,7 @@ import { readText } from './files.js';
 import { resolvePrompts } from './prompts.js';
 import { type ClaimedFlag, defaultAmong, flagsAmong, type Listing, listingsOf } from './registry.js';
 import { type CatalogRoots, patternFiles, promptFiles, type Tier, type TierFile, winners } from './tiers.js';
+import { isOldFork } from './upstream/origin.js';
 
 export type { ClaimedFlag, Listing, CatalogRoots, Tier };
 
@@ -31,13 +32,14 @@ export class Catalog {
 
   /** A selector is a pattern's name, or the path of a `.toml` file from `cwd`. */
   load(selector: string, cwd: string): Program {
-    return loadProgram(this.find(selector, cwd), this.sources());
+    const main = this.find(selector, cwd);
+    return loadProgram(main, this.sources(main));
   }
 
   /** All the texts that a run of this pattern can need, checked. */
   bundle(selector: string, cwd: string): { name: string; bundle: Bundle } {
     const main = this.find(selector, cwd);
-    const sources = this.sources();
+    const sources = this.sources(main);
     const used = new Map([[main.name, main.text]]);
 
     loadPrograms(main, {
@@ -82,8 +84,10 @@ export class Catalog {
     );
   }
 
-  sources(): CatalogSources {
-    const patterns = winners(this.patterns);
+  /** What `main` may include and name. */
+  sources(main?: FoundPattern): CatalogSources {
+    const own = this.patterns.filter(({ tier }) => tier !== 'bundled');
+    const patterns = winners([...own, ...this.#oldPartsFor(main), ...this.patterns]);
     const prompts = winners(this.prompts);
     return {
       pattern(name) {
@@ -95,6 +99,12 @@ export class Catalog {
       patternNames: () => patterns.keys(),
       promptIds: () => prompts.keys(),
     };
+  }
+
+  #oldPartsFor(main: FoundPattern | undefined): TierFile[] {
+    const { repositoryRoot, packageRoot } = this.roots;
+    const isOld = main && repositoryRoot !== undefined && isOldFork(repositoryRoot, main.name);
+    return isOld ? patternFiles({ packageRoot: join(packageRoot, 'compat') }) : [];
   }
 
   /** Every pattern file, shadowed ones too, the highest tier first. */

@@ -17,6 +17,7 @@ const source = z.union([
 export type Source = z.output<typeof source>;
 
 const stored = z.object({
+  version: z.number().default(1),
   source,
   pattern: z.string(),
   base: z.record(z.string().regex(OWNED_PATH), z.array(z.string())),
@@ -31,9 +32,14 @@ export interface PatternOrigin {
   readonly pattern: string;
   /** Upstream's texts as far as they have been taken. What differs from them here is the user's edit. */
   readonly base: Files;
+  /** The version of the shipped files that it was last taken whole with. */
+  readonly version: number;
 }
 
 const ORIGINS = '.gantry/patterns/.upstream';
+
+/** Raise this when a shipped file that others include loses or gains a step, and keep the old file in `compat/`. */
+export const SHIPPED_VERSION = 2;
 
 export function patternPath(name: string): string {
   return `patterns/${name}.toml`;
@@ -52,6 +58,16 @@ export function readOrigin(root: string, name: string): PatternOrigin {
     return { name, ...rest, base: mapValues(base, (lines) => lines.join('\n')) };
   } catch {
     throw new Refusal(`${label} is damaged. Restore it from git, or delete it to stop following upstream.`);
+  }
+}
+
+/** Whether the copy was last taken when the shipped files were those in `compat/`. */
+export function isOldFork(root: string, name: string): boolean {
+  try {
+    return readOrigin(root, name).version < SHIPPED_VERSION;
+  } catch {
+    // A missing or damaged record matters only to `pattern update`.
+    return false;
   }
 }
 

@@ -4,7 +4,7 @@ import { hasSameShape, loosenings } from '../../pattern/brakes/compare.js';
 import type { LoadedProgram } from '../../pattern/load.js';
 import { Refusal } from '../../pattern/refusal.js';
 import { applyHunks, type Hunk, hunksBetween, overlap } from './hunks.js';
-import { type Files, type PatternOrigin, patternPath, readOwned } from './origin.js';
+import { type Files, type PatternOrigin, patternPath, readOwned, SHIPPED_VERSION } from './origin.js';
 import type { Home } from './pattern-source.js';
 import { loadWith, take } from './take.js';
 
@@ -63,7 +63,11 @@ export async function planUpdate(origin: PatternOrigin, allowed: readonly string
       taken,
       true,
     ),
-    origin: { ...origin, base: { ...origin.base, ...textsOf(versions, settled, false) } },
+    origin: {
+      ...origin,
+      base: { ...origin.base, ...textsOf(versions, settled, false) },
+      version: whole.passes ? SHIPPED_VERSION : origin.version,
+    },
   };
 }
 

@@ -6,6 +6,7 @@ import {
   own,
   patternPath,
   readOwned,
+  SHIPPED_VERSION,
   type Source,
 } from '../../catalog/upstream/origin.js';
 import { type Home, isRemote } from '../../catalog/upstream/pattern-source.js';
@@ -79,7 +80,7 @@ async function copyOf(source: Source, pattern: string, options: CopyOptions, hom
     throw new Refusal(`--as takes a name of letters, digits and dashes, such as "my-${basename(pattern)}".`);
   }
 
-  const origin = { name, source, pattern, base: {} };
+  const origin = { name, source, pattern, base: {}, version: SHIPPED_VERSION };
   const files = await take(origin, home);
   for (const path of Object.keys(files)) {
     if (readOwned(home.root, path) === undefined) continue;

@@ -27,7 +27,7 @@ export function homeOf(context: Context): Home {
 export function select(context: Context, selector: string): Selection {
   const catalog = catalogHere(context);
   const file = catalog.find(selector, context.cwd);
-  return { catalog, file, ...loadWithPositions(file, catalog.sources()) };
+  return { catalog, file, ...loadWithPositions(file, catalog.sources(file)) };
 }
 
 function rootAbove(directory: string): string | undefined {
