@@ -4,8 +4,8 @@ import { branches, changedFiles, commented, expectEnding, said, stage } from '..
 
 const GOAL = { until: 'plan.md', gate: 'true', params: 'max_cycles=1', decorate: 'false' };
 const NIGHT = { event: 'schedule' };
-/** The gap plan, the milestones, the environment, the tasks, one task and its review, and the milestone's review. */
-const CYCLE = 7;
+/** The gap plan, the milestones, the environment, the tasks, one task, and the review. */
+const CYCLE = 6;
 
 /** The goal holds while there is no `slip-*` file. A cycle removes one, and the planner gives up on `stuck`. */
 const NIGHT_SHIFT = willing({

@@ -141,14 +141,10 @@ test('a torn last line and stale git locks do not keep a run from continuing', a
   const { run, branch } = await project.run(3, ...RUN, '--max-sessions', '1');
   const ledger = join(project.orchestration(run), 'ledger.jsonl');
   appendFileSync(ledger, '{"type":"step-sta');
-  const [worktree] = readdirSync(join(project.dir, '.git/worktrees'));
-  const locks = [
-    `refs/heads/${branch}`,
-    `refs/gantry/${run}/state`,
-    `worktrees/${worktree}/index`,
-    `worktrees/${worktree}/HEAD`,
-  ];
-  project.write(Object.fromEntries(locks.map((path) => [`.git/${path}.lock`, ''])));
+  project.write({ [`.git/refs/heads/${branch}.lock`]: '', [`.git/refs/gantry/${run}/state.lock`]: '' });
+  const state = join(project.home, '.local/state/gantry');
+  const worktrees = join(state, readdirSync(state)[0], run, 'worktrees');
+  project.write({ '.git/index.lock': '', '.git/HEAD.lock': '' }, join(worktrees, readdirSync(worktrees)[0]));
 
   await project.run(0, 'resume', '--max-sessions', '2');
   expect(project.sessions()).toEqual(['one', 'two']);

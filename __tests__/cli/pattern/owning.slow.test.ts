@@ -1,10 +1,12 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from '@jest/globals';
 import { header } from '../../pattern/sources.js';
 import { Project } from '../../support/project.js';
 
+const OLD_FORKS = fileURLToPath(new URL('fixtures/forks-of-2d94b1b', import.meta.url));
 const RELEASE = `${header('release', 'default = true\ninclude = ["checks.toml"]\ndescription = "First."')}
 [[patterns.release.steps]]
 name = "write_notes"
@@ -57,6 +59,24 @@ describe('fork', () => {
     await pattern(0, 'update', 'mine', '--write');
     expect(read('patterns/mine.toml')).toContain('"New"');
   });
+
+  test.each(['build', 'task', 'revise'])(
+    '%s, as 2d94b1b forked it, passes its scenarios as it is, updated in part, and updated whole',
+    async (name) => {
+      const { project, pattern } = team();
+      for (const file of [`${name}.toml`, `${name}.test.toml`, `.upstream/${name}.json`]) {
+        cpSync(join(OLD_FORKS, file), join(project.dir, '.gantry/patterns', file));
+      }
+      await pattern(0, 'test', name);
+
+      const allowances = (await pattern(0, 'update', '--write')).match(/--allow \w+/g) ?? [];
+      await pattern(0, 'test', name);
+
+      await pattern(0, 'update', '--write', ...allowances.flatMap((flag) => flag.split(' ')));
+      await pattern(0, 'test', name);
+      expect(await pattern(0, 'update')).toContain('is up to date');
+    },
+  );
 });
 
 describe('add', () => {
