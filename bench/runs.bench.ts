@@ -137,11 +137,13 @@ test('version', async () => {
 
 test('gates', async () => {
   const project = new Project({ 'plan.md': 'Build it.\n' }).agent(willing());
-  await project.run(0, 'plan.md', '--gate', `echo ran >> ${project.log}/gates`);
+  await project.run(0, 'plan.md', '--gate', `echo "\${GANTRY_PROOF:-ordinary}" >> ${project.log}/gates`);
+  const runs = project.lines('gates');
+  const proofs = runs.filter((name) => name !== 'ordinary');
   print(
     'Gate runs in `build`, for one milestone of two tasks',
-    project.lines('gates').length,
-    'with `--gate`, and no edit by a reviewer',
+    runs.length - proofs.length,
+    `and for the proof: ${proofs.join(', ')}`,
   );
 });
 
@@ -178,7 +180,11 @@ test('needs', async () => {
     return msOf(once(new Project({ 'plan.md': 'Six things.\n' }), (project) => timedGantry(project, args)));
   };
   const [one, four] = await sideBySide(1, [withJobs('1'), withJobs('4')]);
-  print('Six 2 s tasks of `build`, four of them independent, `jobs = 4` beside 1', times(four, one), `${seconds(four)} and ${seconds(one)}`);
+  print(
+    'Six 2 s tasks of `build`, four of them independent, `jobs = 4` beside 1',
+    times(four, one),
+    `${seconds(four)} and ${seconds(one)}`,
+  );
 });
 
 test('requests', async () => {
