@@ -3,13 +3,25 @@ import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { Hub } from '../support/hub/hub.js';
 import { agent, gate, projectWith, RUN } from '../support/pattern.js';
-import { expectEnding } from '../support/staging.js';
+import { continuation, expectEnding } from '../support/staging.js';
 import { costing, KEY, print, result, says, standIn } from './stand-in.js';
 
 const NOTES = { name: 'notes', path: 'notes.md', required: true };
 const WORK = { main: [agent('work', { outputs: [NOTES] })] };
 const HALF = `echo half > half.txt; echo begun > "$GANTRY_OUTPUT_NOTES"; ${print(says('Half way'))}`;
 const REST = `head -n 1 > "$LOG/prompt"; cp half.txt rest.txt; ${print(result(costing(0.8)))}`;
+const INPUTS = {
+  plan: 'plan.md',
+  pattern: './p.toml',
+  decorate: 'false',
+  'agent-command': '',
+  'anthropic-api-key': KEY,
+};
+
+function letAnHourPass(project) {
+  project.write({ 'later.cjs': 'const { now } = Date; Date.now = () => now() + 3700_000;' }, project.root);
+  project.env.NODE_OPTIONS = `--require ${join(project.root, 'later.cjs')}`;
+}
 
 function limitedFor(seconds) {
   const event = `{"type":"rate_limit_event","rate_limit_info":{"status":"rejected","resetsAt":'$(($(date +%s) + ${seconds}))'}}`;
@@ -52,14 +64,7 @@ test.concurrent(
 test.concurrent('a job without the time pauses, and a later night takes the work over by itself', async () => {
   const project = projectWith(WORK);
   const hub = await Hub.serve(project);
-  const inputs = {
-    plan: 'plan.md',
-    pattern: './p.toml',
-    decorate: 'false',
-    'agent-command': '',
-    'anthropic-api-key': KEY,
-  };
-  const night = (more) => hub.job({ ...inputs, ...more }, { event: 'schedule', env: { ANTHROPIC_BASE_URL: hub.url } });
+  const night = (more) => hub.job({ ...INPUTS, ...more }, { event: 'schedule', env: { ANTHROPIC_BASE_URL: hub.url } });
   standIn(project, 'claude', `${HALF}; ${limitedFor(3600)}`);
 
   const paused = await night({ 'job-timeout': '30m' });
@@ -70,11 +75,30 @@ test.concurrent('a job without the time pauses, and a later night takes the work
   expect(project.lines('args')).toHaveLength(1);
 
   standIn(project, 'claude', '', 'echo No conversation found >&2; exit 1', REST);
-  project.write({ 'later.cjs': 'const { now } = Date; Date.now = () => now() + 3700_000;' }, project.root);
-  project.env.NODE_OPTIONS = `--require ${join(project.root, 'later.cjs')}`;
+  letAnHourPass(project);
   const { branch } = expectEnding(await night(), 'complete');
   expect(hub.git('show', `${branch}:rest.txt`)).toBe('half');
   expect(project.lines('prompt').join()).toMatch(/Its unfinished work is in the worktree/);
+  expect(hub.dispatches).toEqual([]);
+});
+
+test.concurrent('a scheduled job has a run that it did not begin continue, once its limit has reset', async () => {
+  const project = projectWith(WORK).agent({ '*': 'echo nightly > "$GANTRY_OUTPUT_NOTES"' });
+  project.commit({ 'nightly.md': 'Something else.\n' });
+  const hub = await Hub.serve(project);
+  const env = { ANTHROPIC_BASE_URL: hub.url };
+  const night = () => hub.job({ plan: 'nightly.md', pattern: './p.toml', decorate: 'false' }, { event: 'schedule' });
+  standIn(project, 'claude', `${HALF}; ${limitedFor(3600)}`, REST);
+  const { run } = expectEnding(await hub.job({ ...INPUTS, 'job-timeout': '30m' }, { env }), 'paused', 1);
+
+  expectEnding(await night(), 'complete');
+  expect(hub.dispatches).toEqual([]);
+
+  letAnHourPass(project);
+  expectEnding(await night(), 'complete');
+  expect(hub.dispatches).toEqual([{ workflow: 'gantry.yml', ref: 'main', inputs: { run } }]);
+  const { branch } = expectEnding(await continuation(hub, { ...INPUTS, plan: '' }, { env }), 'complete');
+  expect(hub.git('show', `${branch}:rest.txt`)).toBe('half');
 });
 
 test.concurrent(

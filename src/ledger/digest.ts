@@ -11,6 +11,8 @@ export interface Digest {
   readonly status: RunView['status'];
   readonly green: boolean;
   readonly pausedFor?: PauseReason;
+  /** When the provider's limit resets, if that is what it waits for. */
+  readonly pausedUntil?: string;
   readonly startedAt: string;
   readonly updatedAt: string;
   readonly branch: string;
@@ -28,6 +30,7 @@ export interface Digest {
 
 export function digestOf(view: RunView, goalCheck: string): Digest {
   const { started, origin, steps } = view;
+  const pause = currentHalt(view)?.pause;
   const written = steps.flatMap(({ result }) => Object.values(result?.outputs ?? {}).map(({ path }) => path));
   return {
     id: started.run,
@@ -35,7 +38,8 @@ export function digestOf(view: RunView, goalCheck: string): Digest {
     pattern: started.pattern,
     status: view.status,
     green: view.completed?.green ?? false,
-    pausedFor: currentHalt(view)?.pause?.reason,
+    pausedFor: pause?.reason,
+    pausedUntil: pause?.until,
     startedAt: view.startedAt,
     updatedAt: view.updatedAt,
     branch: started.branch,

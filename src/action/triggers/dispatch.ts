@@ -9,6 +9,7 @@ import { type Job, openWorkspace, type SignedIn } from '../job/job.js';
 import { skipped } from '../job/result.js';
 import { carryOut, withHolder } from '../job/runs.js';
 import { workOnBranch } from '../job/worker.js';
+import { continueAfterLimits } from './limit-reset.js';
 import { runPlan } from './plan.js';
 import { resumeRun } from './resume.js';
 
@@ -27,13 +28,16 @@ export async function runInputs(step: SignedIn, { sender }: { sender?: string })
   if (!source && !prompt && !pattern) {
     throw new Refusal('Nothing to run. Give one of the inputs `plan`, `prompt`, `until`, `map`, `pattern` or `run`.');
   }
-  return runPlan(await openWorkspace(step), {
+  const job = await openWorkspace(step);
+  const isScheduled = step.runner.event.name === 'schedule';
+  if (isScheduled) await continueAfterLimits(job);
+  return runPlan(job, {
     selector: pattern ?? (prompt && PROMPT_PATTERN),
     flag: source?.input === 'plan' ? undefined : source?.input,
     source: prompt ? planOfPrompt(prompt) : source && { path: source.path },
     parameters,
     origin: {
-      trigger: step.runner.event.name === 'schedule' ? 'schedule' : 'dispatch',
+      trigger: isScheduled ? 'schedule' : 'dispatch',
       prompted: prompt ? true : undefined,
     },
     restart,
@@ -57,8 +61,10 @@ async function runById(job: Job, id: string): Promise<StepResult> {
   if (!actor.endsWith('[bot]') && matrix !== 'join') {
     return decision.kind === 'continue' ? resumeRun(job, stored, { by: actor }) : carryOut(job, decision, {});
   }
-  // Our own hand-over, which may come late or twice.
-  return decision.kind === 'continue' && haltForPerson(view)
+  // Our own dispatch, which may come late or twice.
+  const halt = haltForPerson(view);
+  const hasReset = Date.parse(halt?.pause?.until ?? '') <= Date.now();
+  return decision.kind === 'continue' && halt && !hasReset
     ? skipped(`Run ${id} has since halted, and waits for a person.`, view)
     : carryOut(job, decision, {});
 }
