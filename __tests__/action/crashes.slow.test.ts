@@ -51,7 +51,7 @@ test.concurrent.each(process.env.GANTRY_SWEEP === 'all' ? everyPoint : sample)(
         .map(({ name }) => name)
         .filter((name) => !name.includes('verify'))
         .sort(),
-    ).toEqual(['gantry', 'gantry / build_gate', 'gantry / review']);
+    ).toEqual(['gantry', 'gantry / build_gate', 'gantry / proof_clean', 'gantry / review']);
   },
 );
 

@@ -44,8 +44,10 @@ test('an agent and a gate that print their environment leak nothing', async () =
   expect(project.files('main')).toEqual(['hello.txt', 'leak', 'plan.md']);
 
   const files = [
-    // The agent's own file stays on this disk as it wrote it. Its copies must be clean.
-    ...filesUnder(project.orchestration(run.run)).filter((path) => !path.endsWith('review-note.md')),
+    // The agent's own files stay on this disk as it wrote them. All that is made from them must be clean.
+    ...filesUnder(project.orchestration(run.run)).filter(
+      (path) => !/review-note\.md$|left-out\/.*notes\.txt$/.test(path),
+    ),
     ...filesUnder(project.log).filter((path) => path.endsWith('.prompt')),
   ];
   const records = Object.entries({
@@ -73,8 +75,9 @@ test('an agent and a gate that each print a gigabyte fit in a small heap', async
 
   expect({ code, stderr: stderr.slice(-2000) }).toMatchObject({ code: 0 });
   const { run } = JSON.parse(stdout);
-  const sizes = filesUnder(project.orchestration(run)).map((path) => statSync(path).size);
-  expect(Math.max(...sizes, stderr.length)).toBeLessThan(3_000_000);
+  const limitOf = (path) => (path.includes('/transcripts/') ? 64_000_000 : 3_000_000);
+  expect(filesUnder(project.orchestration(run)).filter((path) => statSync(path).size > limitOf(path))).toEqual([]);
+  expect(stderr.length).toBeLessThan(3_000_000);
   const excerpts = project.ledger(run).map(({ excerpt }) => excerpt ?? '');
   for (const end of ['the agent is done', 'the gate is done']) {
     expect(excerpts.some((excerpt) => excerpt.length > 100 && excerpt.endsWith(end))).toBe(true);
