@@ -199,6 +199,22 @@ describe.each(['claude', 'codex', 'opencode'])('%s', (agent) => {
   });
 });
 
+test.each([
+  ['claude', { name: 'Agent', kind: 'general-purpose' }],
+  ['opencode', { name: 'task', kind: 'general' }],
+])('a subagent of %s is stopped at the budget, and its requests count', async (agent, { name, kind }) => {
+  const errand = { description: 'Wait', prompt: 'You are the subagent.', subagent_type: kind };
+  const isSubagent = ({ history }) => history.includes(errand.prompt);
+  const script = (turn) => (isSubagent(turn) ? { run: 'true' } : { call: { name, arguments: JSON.stringify(errand) } });
+  const { model, run } = await prepare(agent, script, { relay: true });
+  let spent = 0;
+
+  const result = await run({ budget: { leftUsd: () => 0.013 - spent, report: (usd) => (spent = usd) } });
+
+  expect(model.turns.map(isSubagent)).toEqual([false, true, true]);
+  expect(result).toMatchObject({ ending: { kind: 'over-budget' }, costUsd: expect.closeTo(3 * REQUEST_USD[agent], 6) });
+});
+
 test('Claude Code takes a note in mid-turn, and a tool that it refuses is reported', async () => {
   let deliver;
   const { model, run } = await prepare('claude', () => {
