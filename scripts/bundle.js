@@ -1,6 +1,6 @@
-// Writes dist/: for each front end one file that needs no install, and the licences of the packages in it.
+// Writes dist/: for each front end a bundle that needs no install, and the licences of the packages in it.
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
 
 // Some of the packages are CommonJS, and an ES module has no `require` for them.
@@ -13,7 +13,12 @@ async function bundle(name) {
   const folder = join('dist', name);
   const { metafile, outputFiles } = await build({
     entryPoints: [join('src', name, 'main.ts')],
-    outfile: join(folder, 'index.js'),
+    outdir: folder,
+    entryNames: 'index',
+    chunkNames: 'chunks/[name]-[hash]',
+    // A command starts sooner for not parsing what it does not use. The action is read whole at its start, since with
+    // `uses: ./` its files are in the workspace, where agents work.
+    splitting: name === 'cli',
     bundle: true,
     platform: 'node',
     target: 'node20',
@@ -28,13 +33,14 @@ async function bundle(name) {
     write: false,
   });
 
-  const [{ text }] = outputFiles;
-  const [{ inputs }] = Object.values(metafile.outputs);
   rmSync(folder, { recursive: true, force: true });
-  mkdirSync(folder, { recursive: true });
-  writeFileSync(join(folder, 'index.js'), text, { mode: text.startsWith('#!') ? 0o755 : 0o644 });
+  for (const { path, text } of outputFiles) {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text, { mode: text.startsWith('#!') ? 0o755 : 0o644 });
+  }
   writeFileSync(join(folder, 'package.json'), '{\n  "type": "module"\n}\n');
-  writeFileSync(join(folder, 'licenses.txt'), licences(Object.keys(inputs)));
+  const sources = Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
+  writeFileSync(join(folder, 'licenses.txt'), licences(sources));
 }
 
 function licences(files) {

@@ -9,7 +9,7 @@ function effectsOf(text, parameters = {}, minutes = 0) {
   const { program } = load(header() + text);
   const context = { main: program, merge: program, orchestration: '/run' };
   let state = begin(context, startedEvent(program, parameters));
-  for (const effects = []; ; ) {
+  for (const effects = []; ;) {
     const [effect] = pendingEffects(state);
     if (effects.push(effect) > 50 || !effect.context) return effects;
     const { thread, key, type: kind } = effect;
@@ -28,7 +28,11 @@ steps = [{ name = "hurry", type = "command", run = "true" }]`;
 
 test('`if` reads a parameter, and a value with no arm takes `else` or fails', () => {
   const first = (mode, otherwise = '') => effectsOf(routed(otherwise), { mode })[0];
-  expect([first('').type, first('quick').step, first('constructor', ', else = "hurry"').step]).toEqual(['derive-merge', 'hurry', 'hurry']);
+  expect([first('').type, first('quick').step, first('constructor', ', else = "hurry"').step]).toEqual([
+    'derive-merge',
+    'hurry',
+    'hurry',
+  ]);
   expect(first('slow').stop).toMatchObject({ kind: 'failure', note: expect.stringContaining('mode is "slow"') });
   expect(() => load(`${header()}${routed('')}\n[[patterns.other.steps]]\nif = "mdoe"\nthen = {}`)).toThrow('"mode"');
 });

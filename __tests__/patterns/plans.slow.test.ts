@@ -6,22 +6,34 @@ import { Project } from '../support/project.js';
 import { willing } from '../support/scripted-agent.js';
 
 const GATE = '[ ! -e broken ]';
-const steps = (project) => project.sessions().map((session) => session.split(' ')[0]).join(' ');
+const steps = (project) =>
+  project
+    .sessions()
+    .map((session) => session.split(' ')[0])
+    .join(' ');
 const start = (project, code, ...args) => project.run(code, ...args, '--gate', GATE, '--no-decorate');
-const planWith = (agent, files = { 'plan.md': '# Search\n\n- [ ] Add it\n' }) => new Project(files).agent(willing(agent));
-const needing = (name, ...needs) => `brief sprints ${name}.md $'+++\\nneeds = ${JSON.stringify(needs)}\\n+++\\n# ${name}'`;
+const planWith = (agent, files = { 'plan.md': '# Search\n\n- [ ] Add it\n' }) =>
+  new Project(files).agent(willing(agent));
+const needing = (name, ...needs) =>
+  `brief sprints ${name}.md $'+++\\nneeds = ${JSON.stringify(needs)}\\n+++\\n# ${name}'`;
 
 describe('a plan that one session may be enough for', () => {
   const SINGLE_THEN_WORK = `if [ $nth = 1 ]; then say plan_scope single; else brief milestones 01.md Rest; say plan_scope work; fi`;
-  const replanned = (execute, more) => planWith({ plan_milestones: SINGLE_THEN_WORK, plan_sprints: needing('rest'), execute, ...more });
+  const replanned = (execute, more) =>
+    planWith({ plan_milestones: SINGLE_THEN_WORK, plan_sprints: needing('rest'), execute, ...more });
 
   test("what its builder leaves undone is planned, and the rest's one task is reviewed once", async () => {
     const project = replanned(`echo $nth > $task.txt; [ $nth != 1 ] || say left_undone 'The ranking.'`);
     await start(project, 0, 'plan.md');
-    expect(steps(project)).toBe('plan_milestones execute review plan_milestones brief_environment plan_sprints execute review');
+    expect(steps(project)).toBe(
+      'plan_milestones execute review plan_milestones brief_environment plan_sprints execute review',
+    );
     expect(project.prompt('review')).toMatch(/rest is planned next: The ranking/);
     expect(project.prompt('plan_milestones', 2)).toMatch(/left undone:\n\nThe ranking/);
-    expect([project.files('main'), project.git('show', 'main:plan.md')]).toEqual([['plan.md', 'rest.txt', 'task.txt'], '# Search\n\n- [x] Add it']);
+    expect([project.files('main'), project.git('show', 'main:plan.md')]).toEqual([
+      ['plan.md', 'rest.txt', 'task.txt'],
+      '# Search\n\n- [x] Add it',
+    ]);
   });
 
   test.each([
@@ -57,7 +69,12 @@ describe('tasks that say what they need', () => {
     await project.run(1, 'plan.md', '--param', 'jobs', '2', ...args);
     project.write({ fixed: '' }, project.log);
     await project.run(0, 'resume');
-    expect(project.sessions().filter((session) => session.startsWith('execute')).sort()).toEqual(['execute a', 'execute b', 'execute b']);
+    expect(
+      project
+        .sessions()
+        .filter((session) => session.startsWith('execute'))
+        .sort(),
+    ).toEqual(['execute a', 'execute b', 'execute b']);
     expect(project.files('main')).toContain('joined');
   });
 });
@@ -90,7 +107,10 @@ describe("a plan's own list", () => {
     });
     const { run, stop, branch } = await start(project, 1, '--pattern', 'ralph-loop', 'prd.json');
     expect([run, stop.note]).toEqual([expect.stringMatching(/^notes-/), expect.stringContaining('Which port?')]);
-    expect(JSON.parse(project.git('show', `${branch}:prd.json`)).userStories.map(({ passes }) => passes)).toEqual([true, false]);
+    expect(JSON.parse(project.git('show', `${branch}:prd.json`)).userStories.map(({ passes }) => passes)).toEqual([
+      true,
+      false,
+    ]);
     expect((await project.cli('status', 'prd.json')).stdout).toContain(run);
   });
 
@@ -98,7 +118,10 @@ describe("a plan's own list", () => {
     const project = planWith({}, { 'todo.md': '- [ ] One\n' });
     project.write({ 'todo.md': '- [ ] One\n- [ ] Two\n' });
     await start(project, 0, '--pattern', 'task', 'todo.md');
-    expect([readFileSync(join(project.dir, 'todo.md'), 'utf8'), project.files('main')]).toEqual(['- [x] One\n- [x] Two\n', ['task.txt', 'todo.md']]);
+    expect([readFileSync(join(project.dir, 'todo.md'), 'utf8'), project.files('main')]).toEqual([
+      '- [x] One\n- [x] Two\n',
+      ['task.txt', 'todo.md'],
+    ]);
   });
 
   test.each([
@@ -107,14 +130,20 @@ describe("a plan's own list", () => {
   ])('what is %s is not ticked, and the run says so', async (_, agent, args) => {
     const project = planWith(agent);
     const { stderr } = await start(project, 0, '--pattern', 'task', 'plan.md', ...args);
-    expect([project.git('show', 'main:plan.md'), stderr]).toEqual([expect.stringContaining('[ ]'), expect.stringContaining('was ticked')]);
+    expect([project.git('show', 'main:plan.md'), stderr]).toEqual([
+      expect.stringContaining('[ ]'),
+      expect.stringContaining('was ticked'),
+    ]);
   });
 
   test('a run that was stored under the name `tasks` is found again', async () => {
     // With the space it is no tool's file, so it gets the id that `tasks.md` had in the first release.
     const project = planWith({}, { 'tasks .md': 'Add it.\n', 'tasks.md': 'Add it.\n' });
     const { run } = await start(project, 0, '--pattern', 'task', 'tasks .md');
-    expect([run, await start(project, 0, '--pattern', 'task', 'tasks.md')]).toMatchObject([expect.stringMatching(/^tasks-/), { run }]);
+    expect([run, await start(project, 0, '--pattern', 'task', 'tasks.md')]).toMatchObject([
+      expect.stringMatching(/^tasks-/),
+      { run },
+    ]);
   });
 });
 
@@ -149,11 +178,16 @@ test('a JSON output must fit its schema, which the session is shown', async () =
 
 test('a reviewer is told of every file, and shown source before tests and nothing generated', async () => {
   const project = planWith(
-    { execute: 'mkdir a z; echo TEST_TEXT > a/x.test.js; echo SOURCE_TEXT > z/x.js; git mv old.js "z/new one.js"; seq 9999 | tee yarn.lock api.ts' },
+    {
+      execute:
+        'mkdir a z; echo TEST_TEXT > a/x.test.js; echo SOURCE_TEXT > z/x.js; git mv old.js "z/new one.js"; seq 9999 | tee yarn.lock api.ts',
+    },
     { 'plan.md': 'Add it.\n', 'old.js': 'kept\n', '.gitattributes': 'api.ts linguist-generated\n' },
   );
   await start(project, 0, '--pattern', 'task', 'plan.md');
-  expect(project.prompt('review')).toMatch(/`z\/new one.js` \(was `old.js`[^]*`api.ts`.*not shown[^]*`yarn.lock`[^]*SOURCE_TEXT[^]*TEST_TEXT/);
+  expect(project.prompt('review')).toMatch(
+    /`z\/new one.js` \(was `old.js`[^]*`api.ts`.*not shown[^]*`yarn.lock`[^]*SOURCE_TEXT[^]*TEST_TEXT/,
+  );
   expect(project.prompt('review')).not.toContain('9998');
 });
 

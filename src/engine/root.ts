@@ -17,7 +17,9 @@ export const root: Behaviour<Root> = {
     const { parameters, source, base } = draft.started;
     if (context.main.header.ticksPlan && source?.list?.open === 0 && !isListSettled) {
       const note = `${source.list.file} has no open list item: all that it lists is done, so nothing was built. For more work, add an open item and run the plan again. Resume only if the work is not in that list, but in the text around it.`;
-      return raiseStop(turn, { kind: 'authored', step: 'read_plan', note }, [{ kind: 'root', phase, isListSettled: true }]);
+      return raiseStop(turn, { kind: 'authored', step: 'read_plan', note }, [
+        { kind: 'root', phase, isListSettled: true },
+      ]);
     }
     const values = {
       ...parameters,

@@ -88,8 +88,14 @@ test('show draws either kind of diagram', async () => {
 
 test('a pattern describes itself, to a person and to a program', async () => {
   const help = await project.cli('--pattern', 'build', '--help');
-  expect(help).toMatchObject({ code: 0, stdout: expect.stringMatching(/plan_source \(required\)[^]*jobs \(default: 1\)[^]*Example/) });
-  expect(await project.cli('--help', '--pattern', 'biuld')).toMatchObject({ code: 2, stderr: expect.stringContaining('"build"') });
+  expect(help).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/plan_source \(required\)[^]*jobs \(default: 1\)[^]*Example/),
+  });
+  expect(await project.cli('--help', '--pattern', 'biuld')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('"build"'),
+  });
 
   expect(JSON.parse((await pattern('show', 'mine', '--json')).stdout)).toMatchObject({
     title: 'Mine',
@@ -103,7 +109,10 @@ test("another project can add a pattern, with its prompt, from a folder's index"
     '.gantry/patterns/mine.toml': mine.replace('"execute"', '"own"'),
     '.gantry/agent-prompts/own.md': 'Fix it.\n',
   });
-  expect(await publisher.cli('pattern', 'index', '.gantry/patterns')).toMatchObject({ code: 2, stderr: expect.stringContaining('Unknown prompt "own"') });
+  expect(await publisher.cli('pattern', 'index', '.gantry/patterns')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('Unknown prompt "own"'),
+  });
   expect(await publisher.cli('pattern', 'index')).toMatchObject({ code: 0 });
 
   const taker = new Project({});

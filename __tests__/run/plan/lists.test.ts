@@ -36,9 +36,21 @@ tags:
       ['T002 [P] Add the index'],
     ],
     ['a finished list has no work', '- [x] One\n\n## Notes\n\n- Tests come first', []],
-    ['parts stay with their task', '- [ ] 1. Core\n  - [x] 1.1 Types\n  - [ ] 1.2 Store\n- [-] 2. Page', ['1. Core', '2. Page']],
-    ['so do parts that stand beside it', '- [ ] 1. Core\n- [ ] 1.1 Types\n- [ ]* 1.2 Tests\n- [ ] 11. Page', ['1. Core', '11. Page']],
-    ['open parts of a ticked task, or of a note, are work', '- [x] Core\n  - [ ] Tests\n- Later\n  * [] Page', ['Tests', 'Page']],
+    [
+      'parts stay with their task',
+      '- [ ] 1. Core\n  - [x] 1.1 Types\n  - [ ] 1.2 Store\n- [-] 2. Page',
+      ['1. Core', '2. Page'],
+    ],
+    [
+      'so do parts that stand beside it',
+      '- [ ] 1. Core\n- [ ] 1.1 Types\n- [ ]* 1.2 Tests\n- [ ] 11. Page',
+      ['1. Core', '11. Page'],
+    ],
+    [
+      'open parts of a ticked task, or of a note, are work',
+      '- [x] Core\n  - [ ] Tests\n- Later\n  * [] Page',
+      ['Tests', 'Page'],
+    ],
     ['without boxes, each entry at the margin is work', '# Do\n\n- One\n  - detail\n\n1) Two', ['One', 'Two']],
   ])('%s', async (_, text, expected) => {
     expect(await firstLines('tasks.md', text)).toEqual(expected);
@@ -74,23 +86,38 @@ describe('a JSON list', () => {
 
   test('a task comes after those that it needs, with its open subtasks, in the tag that is in use', async () => {
     const subtasks = [task(1, 'done'), task(2, 'pending')];
-    const tasks = [task(1, 'pending', { dependencies: [4, '2'], subtasks }), task(2, 'in-progress'), task(3, 'deferred'), task(4, 'done')];
+    const tasks = [
+      task(1, 'pending', { dependencies: [4, '2'], subtasks }),
+      task(2, 'in-progress'),
+      task(3, 'deferred'),
+      task(4, 'done'),
+    ];
     const text = JSON.stringify({ other: { tasks: [task(9, 'pending')] }, master: { tasks } });
 
-    expect((await itemsOf('tasks.json', text)).map((item) => item.text)).toEqual(['# 2 Task 2', '# 1 Task 1\n\n## Subtask 2 Task 2']);
+    expect((await itemsOf('tasks.json', text)).map((item) => item.text)).toEqual([
+      '# 2 Task 2',
+      '# 1 Task 1\n\n## Subtask 2 Task 2',
+    ]);
     expect(await firstLines('tasks.json', `{"tags": ${text}}`, 'other')).toEqual(['# 9 Task 9']);
     expect((await tickAll('tasks.json', text)).match(/pending|in-progress|deferred/g)).toEqual(['pending', 'deferred']);
   });
 
   test('a circle is named', async () => {
     const tasks = [task(1, 'pending', { dependencies: [2] }), task(2, 'pending', { dependencies: [1] })];
-    expect((await readList('tasks.json', JSON.stringify({ tasks }))).faults).toEqual([expect.stringContaining('1 needs 2; 2 needs 1')]);
+    expect((await readList('tasks.json', JSON.stringify({ tasks }))).faults).toEqual([
+      expect.stringContaining('1 needs 2; 2 needs 1'),
+    ]);
   });
 
-  test.each(['{"goal": "Search"}', '{"tasks": ["One"]}', '[{"title": "No mark"}]', '{"tasks": [', '{"items": []}', '[]', 'null'])(
-    '%s is no list, and so stays text',
-    async (text) => expect(await readList('plan.json', text)).toBeUndefined(),
-  );
+  test.each([
+    '{"goal": "Search"}',
+    '{"tasks": ["One"]}',
+    '[{"title": "No mark"}]',
+    '{"tasks": [',
+    '{"items": []}',
+    '[]',
+    'null',
+  ])('%s is no list, and so stays text', async (text) => expect(await readList('plan.json', text)).toBeUndefined());
 });
 
 test.each([
@@ -111,7 +138,12 @@ describe('the order of tasks', () => {
   const ready = (...done) => readyTasks(tasks, new Set(done)).map(({ name }) => name);
 
   test('one that does not say what it needs waits for all before it', () => {
-    expect([ready(), ready('b'), ready('a', 'b'), ready('a', 'b', 'c')]).toEqual([['a', 'b'], ['a', 'c'], ['c'], ['d']]);
+    expect([ready(), ready('b'), ready('a', 'b'), ready('a', 'b', 'c')]).toEqual([
+      ['a', 'b'],
+      ['a', 'c'],
+      ['c'],
+      ['d'],
+    ]);
     expect(orderFaults(tasks)).toEqual([]);
   });
 

@@ -16,14 +16,21 @@ export const INDEX = 'index.json';
 export function writeIndex(folder: string, label: string, shipped: Sources): string[] {
   const under = (names: readonly string[]): { inner: string; file: string }[] => {
     const found = names.find((name) => existsSync(join(folder, name)));
-    return found === undefined ? [] : filesUnder(join(folder, found)).map((inner) => ({ inner, file: posix.join(found, inner) }));
+    return found === undefined
+      ? []
+      : filesUnder(join(folder, found)).map((inner) => ({ inner, file: posix.join(found, inner) }));
   };
   const prompts = under(['agent-prompts', 'prompts'])
     .filter(({ inner }) => /\.md$/i.test(inner) && inner !== 'README.md')
     .map(({ inner, file }) => ({ name: inner.slice(0, -'.md'.length), file }));
   const patterns = under(['patterns', '.'])
     .filter(({ inner }) => /(?<!\.test)\.toml$/i.test(inner))
-    .map(({ inner, file }) => ({ name: withoutExtension(inner).replace(/^library\//, ''), file, path: join(folder, file), label: join(label, file) }));
+    .map(({ inner, file }) => ({
+      name: withoutExtension(inner).replace(/^library\//, ''),
+      file,
+      path: join(folder, file),
+      label: join(label, file),
+    }));
 
   const sources: Sources = {
     pattern(name) {
@@ -33,7 +40,8 @@ export function writeIndex(folder: string, label: string, shipped: Sources): str
     hasPrompt: (id) => prompts.some(({ name }) => name === id) || shipped.hasPrompt(id),
   };
   const offered = listingsOf(patterns.map((pattern) => ({ ...pattern, tier: 'repository' })));
-  if (offered.length === 0) throw new Refusal(`${label} holds no pattern. Name a folder of .toml files, or one that has patterns/ in it.`);
+  if (offered.length === 0)
+    throw new Refusal(`${label} holds no pattern. Name a folder of .toml files, or one that has patterns/ in it.`);
   const headers = new Map(offered.map(({ name }) => [name, loadProgram(sources.pattern(name)!, sources).header]));
 
   const rows = patterns.map(({ name, file, path }) => {

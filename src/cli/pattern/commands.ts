@@ -48,14 +48,16 @@ function addReadingCommands(pattern: Command, context: Context): void {
     .addOption(new Option('--json', 'print it as one object, with its includes').conflicts(['ascii', 'mermaid']))
     .option('--fold <patterns...>', "leave out these patterns' steps, where the file has them")
     .addHelpText('after', examples('show build', 'show ./mine.toml --mermaid'))
-    .action((selector: string, { mermaid, json, fold = [] }: { mermaid?: boolean; json?: boolean; fold?: string[] }) => {
-      const selection = select(context, selector);
-      const program = folded(selection.program, fold);
-      if (json) return new Screen(context, 'stdout').printJson(patternJson({ ...selection, program }));
-      new Screen(context, 'stdout').print([
-        mermaid ? mermaidDiagram(program, MOST_STEPS_DRAWN) : asciiDiagram(program),
-      ]);
-    });
+    .action(
+      (selector: string, { mermaid, json, fold = [] }: { mermaid?: boolean; json?: boolean; fold?: string[] }) => {
+        const selection = select(context, selector);
+        const program = folded(selection.program, fold);
+        if (json) return new Screen(context, 'stdout').printJson(patternJson({ ...selection, program }));
+        new Screen(context, 'stdout').print([
+          mermaid ? mermaidDiagram(program, MOST_STEPS_DRAWN) : asciiDiagram(program),
+        ]);
+      },
+    );
 
   pattern
     .command('schema')

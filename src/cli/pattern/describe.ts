@@ -26,7 +26,9 @@ export function patternHelp({ program }: Selection, selector: string): string {
       ...prose(notFor, 'Not for: '),
       ...prose(profile && `cost ${profile.cost}, speed ${profile.speed}, rigor ${profile.rigor}`, 'Profile: '),
     ],
-    parameters.length > 0 ? ['Parameters:', ...indented(parameters.flatMap(describeParameter))] : ['It takes no parameters.'],
+    parameters.length > 0
+      ? ['Parameters:', ...indented(parameters.flatMap(describeParameter))]
+      : ['It takes no parameters.'],
     runnable ? ['Example:', ...indented([command(example)])] : ['It works only inside another pattern.'],
     [oneLine(`To see its steps: gantry pattern show ${selector}`), 'For the options of every run: gantry --help'],
   );
