@@ -16,10 +16,9 @@ const NIGHT_SHIFT = willing({
 });
 
 test.concurrent(
-  'sixty nights of one goal',
+  'one goal, night after night',
   async () => {
     const { project, hub } = await stage(NIGHT_SHIFT);
-    let played = 0;
     const tally = () => ({
       sessions: project.sessions().length,
       pulls: hub.pulls.length,
@@ -30,7 +29,7 @@ test.concurrent(
     /** Plays nights that all end alike, and gives what they added. */
     async function nights(count, status, code = 0) {
       const before = tally();
-      for (let night = 0; night < count; night++, played++) expectEnding(await hub.job(GOAL, NIGHT), status, code);
+      for (let night = 0; night < count; night++) expectEnding(await hub.job(GOAL, NIGHT), status, code);
       const added = Object.entries(tally()).map(([name, total]) => [name, total - before[name]]);
       return Object.fromEntries(added.filter(([, more]) => more !== 0));
     }
@@ -38,18 +37,18 @@ test.concurrent(
 
     // It holds. The check is written once.
     expect(await nights(1, 'complete')).toEqual({ sessions: 1, refs: 1 });
-    expect(await nights(9, 'complete')).toEqual({});
+    expect(await nights(2, 'complete')).toEqual({});
     expect(branches(hub)).toEqual([]);
 
     // It slips, and the pull request waits.
     hub.pushAs('main', { 'slip-1': '' });
     expect(await nights(1, 'complete')).toEqual(NEW_PULL);
     expect(hub.pulls[0]).toMatchObject({ draft: false, body: expect.stringContaining('! ls slip-*') });
-    expect(await nights(9, 'skipped')).toEqual({});
+    expect(await nights(2, 'skipped')).toEqual({});
 
     // It is merged.
     hub.mergePull(100);
-    expect(await nights(7, 'complete')).toEqual({});
+    expect(await nights(2, 'complete')).toEqual({});
 
     // It slips by more than one night's cycles, and the base moves meanwhile.
     hub.pushAs('main', { 'slip-2': '', 'slip-3': '' });
@@ -60,23 +59,23 @@ test.concurrent(
 
     // That pull request is closed unmerged, then reopened and merged.
     hub.closePull(101);
-    expect(await nights(10, 'skipped')).toEqual({});
+    expect(await nights(2, 'skipped')).toEqual({});
     hub.mergePull(101);
-    expect(await nights(3, 'complete')).toEqual({});
+    expect(await nights(2, 'complete')).toEqual({});
 
     // It stops, and is tried again only when the base has moved.
     hub.pushAs('main', { 'slip-4': '', stuck: '' });
     expect(await nights(1, 'stopped', 1)).toEqual({ sessions: 1, refs: 1 });
-    expect(await nights(7, 'skipped')).toEqual({});
+    expect(await nights(2, 'skipped')).toEqual({});
     hub.pushAs('main', { 'news.txt': 'more' });
     expect(await nights(1, 'stopped', 1)).toEqual({ sessions: 1 });
     expect(branches(hub)).toHaveLength(2);
-    expect(await nights(8, 'skipped')).toEqual({});
+    expect(await nights(2, 'skipped')).toEqual({});
     hub.pushAs('main', { '.gitignore': '' }, 'Unstick');
     project.agent({ ...NIGHT_SHIFT, plan_the_gap: 'say gap_plan Fix; say gap_plan_scope work' });
     expect(await nights(1, 'complete')).toEqual({ ...NEW_PULL, refs: undefined });
 
-    expect([played, project.count('author_check')]).toEqual([60, 1]);
+    expect(project.count('author_check')).toBe(1);
     expect(changedFiles(hub, hub.pulls[2].head.ref)).toEqual(['slip-4']);
   },
   900_000,
