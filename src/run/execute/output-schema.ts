@@ -12,7 +12,8 @@ export async function schemaChecks(outputs: readonly Pick<Output, 'name' | 'sche
   const checks = new Map<string, (text: string) => string | undefined>();
   for (const { name, schema } of outputs) {
     if (!schema) continue;
-    const { Ajv2020 } = await import('ajv/dist/2020.js');
+    // In a split bundle, a CommonJS package has only a default export.
+    const { Ajv2020 } = (await import('ajv/dist/2020.js')).default;
     const ajv = new Ajv2020({ allErrors: true, strictTypes: false, strictTuples: false, validateFormats: false });
     let validate;
     try {
