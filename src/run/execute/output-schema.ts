@@ -13,7 +13,7 @@ export async function schemaChecks(outputs: readonly Pick<Output, 'name' | 'sche
   for (const { name, schema } of outputs) {
     if (!schema) continue;
     // In a split bundle, a CommonJS package has only a default export.
-    const { Ajv2020 } = (await import('ajv/dist/2020.js')).default;
+    const { default: Ajv2020 } = await import('ajv/dist/2020.js');
     const ajv = new Ajv2020({ allErrors: true, strictTypes: false, strictTuples: false, validateFormats: false });
     let validate;
     try {
