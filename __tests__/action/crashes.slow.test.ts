@@ -40,18 +40,19 @@ test.concurrent.each(process.env.GANTRY_SWEEP === 'all' ? everyPoint : sample)(
     expect(recorded.map((step) => project.count(step))).toEqual(recorded.map(() => 1));
     expect(changedFiles(hub, branch)).toEqual(['task.txt']);
     expect(hub.git('rev-list', '--count', `main..${branch}`)).toBe('1');
-    expect(hub.pulls).toMatchObject([{ draft: false }]);
+    expect(hub.pulls).toMatchObject([{ draft: false, body: expect.stringContaining('passes on a fresh clone') }]);
     expect(hub.comments.map(({ body }) => /slot=(\S+)/.exec(body)[1]).sort()).toEqual([
       'link',
       'progress',
       'reviews-1',
     ]);
+    // These two get no check when an earlier gate's result serves, which depends on where the job died.
     expect(
       hub.checks
         .map(({ name }) => name)
-        .filter((name) => !name.includes('verify'))
+        .filter((name) => !/verify|proof/.test(name))
         .sort(),
-    ).toEqual(['gantry', 'gantry / build_gate', 'gantry / proof_clean', 'gantry / review']);
+    ).toEqual(['gantry', 'gantry / build_gate', 'gantry / review']);
   },
 );
 
