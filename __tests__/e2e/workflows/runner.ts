@@ -103,6 +103,7 @@ export class Runner {
       ...['--no-cache-server', '--cache-server-addr', '127.0.0.1', '--artifact-server-addr', '127.0.0.1'],
       ...each('--local-repository', {
         'OWNER/gantry@main': this.action,
+        'OWNER/gantry@v1': this.action,
         'actions/upload-artifact@v7': join(project.root, 'upload-artifact'),
       }),
       ...each('--secret', this.secrets),
