@@ -6,7 +6,7 @@ import { jobInterrupter } from '../github/job/interrupter.js';
 import { type HandedGate, type JobRecord, openRunnerStorage, readJobRecord } from '../github/job/job-files.js';
 import { readRunner, type Runner, trustingWorkspace } from '../github/job/runner.js';
 import { valuesAddedSince } from '../github/job/step-secrets.js';
-import type { Pause } from '../ledger/events.js';
+import type { Pause } from '../ledger/run-events.js';
 import type { StepView } from '../ledger/run-view.js';
 import { currentHalt } from '../ledger/view.js';
 import { Refusal } from '../pattern/refusal.js';

@@ -1,4 +1,5 @@
-import type { Event, StepEnded } from '../ledger/events.js';
+import type { Event } from '../ledger/events.js';
+import type { StepEnded } from '../ledger/thread-events.js';
 import type { Budget } from '../pattern/program.js';
 import { AMOUNT } from '../pattern/schema/words.js';
 import { counted } from '../text/format.js';

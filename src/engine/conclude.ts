@@ -1,4 +1,4 @@
-import type { StepEnded } from '../ledger/events.js';
+import type { StepEnded } from '../ledger/thread-events.js';
 import { routeForFailure } from '../pattern/arms.js';
 import type { NamedStep, Output, Step } from '../pattern/program.js';
 import type { Effect } from './effects.js';

@@ -1,5 +1,6 @@
-import type { MergeDerived, PlanChange, Produced, Stop, TaskEnded, TaskFile } from '../ledger/events.js';
 import type { ProofName } from '../ledger/proof.js';
+import type { Stop } from '../ledger/run-events.js';
+import type { MergeDerived, PlanChange, Produced, TaskEnded, TaskFile } from '../ledger/thread-events.js';
 
 import type { Builtin, Coach } from '../pattern/program.js';
 

@@ -1,5 +1,7 @@
 import { posix } from 'node:path';
-import type { Event, Started, ThreadEvent } from '../ledger/events.js';
+import type { Event } from '../ledger/events.js';
+import type { Started } from '../ledger/run-events.js';
+import type { ThreadEvent } from '../ledger/thread-events.js';
 import { outputsOf, stepsOf } from '../pattern/graph.js';
 import { timeOf } from './budget.js';
 import { failureHere } from './conclude.js';

@@ -1,4 +1,5 @@
-import type { Event, StepStarted } from '../ledger/events.js';
+import type { Event } from '../ledger/events.js';
+import type { StepStarted } from '../ledger/thread-events.js';
 import type { Effect, StepEffect } from './effects.js';
 import { MAIN_THREAD, type State } from './state.js';
 

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { TaskStarted } from '../ledger/events.js';
+import type { TaskStarted } from '../ledger/thread-events.js';
 import type { Arguments, ForStep } from '../pattern/program.js';
 import { concludeStep, failureHere } from './conclude.js';
 import { currentStep, invoke, Scope, Unresolved } from './scope.js';

@@ -1,4 +1,4 @@
-import type { MergeDerived, Situation } from '../ledger/events.js';
+import type { MergeDerived, Situation } from '../ledger/thread-events.js';
 import { noteEnding } from './producing.js';
 import { invoke, outermostScope } from './scope.js';
 import type { MergeFrame, MergeAttempt } from './state.js';

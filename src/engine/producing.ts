@@ -1,4 +1,4 @@
-import type { StepEnded } from '../ledger/events.js';
+import type { StepEnded } from '../ledger/thread-events.js';
 import type { AgentStep, Output, ProducingStep, ServiceStep } from '../pattern/program.js';
 import { chargeBudgets } from './budget.js';
 import { concludeProducingStep, concludeStep, failureHere } from './conclude.js';

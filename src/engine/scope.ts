@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { TaskFile } from '../ledger/events.js';
+import type { TaskFile } from '../ledger/thread-events.js';
 import type { Arguments, BoundaryReference, Step, Template } from '../pattern/program.js';
 import { type Reference, substitute, wholeReference } from '../pattern/reference.js';
 import { quoteWord } from '../pattern/shell.js';

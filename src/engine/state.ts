@@ -1,13 +1,5 @@
-import type {
-  MergeDerived,
-  OwedGate,
-  PlanChange,
-  Produced,
-  Started,
-  StepEnded,
-  Stop,
-  TaskFile,
-} from '../ledger/events.js';
+import type { Started, Stop } from '../ledger/run-events.js';
+import type { MergeDerived, OwedGate, PlanChange, Produced, StepEnded, TaskFile } from '../ledger/thread-events.js';
 import type { Outcome, Program } from '../pattern/program.js';
 import type { Effect, ServiceEffect } from './effects.js';
 

@@ -1,4 +1,4 @@
-import type { Stop } from '../ledger/events.js';
+import type { Stop } from '../ledger/run-events.js';
 import type { AgentStep } from '../pattern/program.js';
 import { currentStep, invoke, outermostScope } from './scope.js';
 import { type Invocation, MAIN_THREAD, type Stack, type Stopping, type Thread } from './state.js';

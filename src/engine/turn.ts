@@ -1,4 +1,4 @@
-import type { ThreadEvent } from '../ledger/events.js';
+import type { ThreadEvent } from '../ledger/thread-events.js';
 import type { Effect, Request } from './effects.js';
 import { type Context, type Frame, MAIN_THREAD, type Result, type State, type Thread } from './state.js';
 

@@ -1,4 +1,4 @@
-import type { Integrated } from '../ledger/events.js';
+import type { Integrated } from '../ledger/run-events.js';
 import { GitError, records } from './command.js';
 import { changedBlobs } from './diff.js';
 import { mergeBase } from './history.js';

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import type { LeftOut } from '../ledger/events.js';
+import type { LeftOut } from '../ledger/thread-events.js';
 import type { Redactor } from '../process/redactor.js';
 import { records } from './command.js';
 import { isReadable, statsOf } from './file-stats.js';

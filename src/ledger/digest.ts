@@ -1,5 +1,5 @@
-import type { PauseReason, PullRequestOpened } from './events.js';
 import { runTitle } from './queries.js';
+import type { PauseReason, PullRequestOpened } from './run-events.js';
 import type { RunView, Spend } from './run-view.js';
 import { currentHalt } from './view.js';
 

@@ -1,6 +1,6 @@
 import { asClause, lastLines } from '../text/format.js';
-import type { Pause, Stop } from './events.js';
 import { isGate } from './queries.js';
+import type { Pause, Stop } from './run-events.js';
 import type { Halt, RunView, StepView } from './run-view.js';
 
 export interface Evidence {

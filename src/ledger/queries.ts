@@ -1,4 +1,4 @@
-import type { PauseReason } from './events.js';
+import type { PauseReason } from './run-events.js';
 import type { Halt, RunView, Spend, StepView, TaskView } from './run-view.js';
 import { currentHalt } from './view.js';
 

@@ -1,22 +1,18 @@
 import type { Settings } from '../options/settings.js';
+import type { Origin } from './origin.js';
+import type { IgnoredFile } from './proof.js';
 import type {
   About,
   CiReport,
   Completed,
   Integrated,
-  MergeDerived,
   Pause,
   PullRequestOpened,
   Resumed,
   Started,
-  StepEnded,
-  StepInterrupted,
-  StepStarted,
   Stop,
-  TaskFile,
-} from './events.js';
-import type { Origin } from './origin.js';
-import type { IgnoredFile } from './proof.js';
+} from './run-events.js';
+import type { MergeDerived, StepEnded, StepInterrupted, StepStarted, TaskFile } from './thread-events.js';
 
 /** What the ledger says, arranged for readers. Every report renders this and nothing else. */
 export interface RunView {

@@ -1,5 +1,7 @@
-import type { Decorated, Entry, Pause, Question, Stop, TaskStarted, ThreadEvent } from './events.js';
+import type { Entry } from './events.js';
+import type { Decorated, Pause, Question, Stop } from './run-events.js';
 import type { Halt, RunView, Spend, StepView, TaskView } from './run-view.js';
+import type { TaskStarted, ThreadEvent } from './thread-events.js';
 
 export function viewOf(entries: readonly Entry[]): RunView {
   const [started, ...rest] = entries;

@@ -1,4 +1,4 @@
-import type { About } from '../ledger/events.js';
+import type { About } from '../ledger/run-events.js';
 import { ABOUT_PROMPT } from '../pattern/stage.js';
 import { bound, clampLine } from './bound.js';
 import { Exhibits } from './exhibits.js';

@@ -1,4 +1,4 @@
-import type { PlanSource } from '../ledger/events.js';
+import type { PlanSource } from '../ledger/run-events.js';
 
 /** Something shown to an agent: a file with its text, a directory with its listing, or plain text. */
 export interface Material {

@@ -1,7 +1,7 @@
-import type { Pause, PauseReason, Stop } from '../ledger/events.js';
 import { type Evidence, evidenceFor } from '../ledger/evidence.js';
 import { budgetedSpend } from '../ledger/queries.js';
 import { builderQuestion } from '../ledger/replies.js';
+import type { Pause, PauseReason, Stop } from '../ledger/run-events.js';
 import type { Halt, RunView } from '../ledger/run-view.js';
 
 /** Why a run is not continuing, for any medium. Every text may hold an agent's words, so a renderer escapes them all. */

@@ -1,6 +1,6 @@
 import type { Digest } from '../ledger/digest.js';
-import type { Pause, Stop } from '../ledger/events.js';
 import { gateColour, latestCommit, latestGate, latestReview, runTitle, taskTitle } from '../ledger/queries.js';
+import type { Pause, Stop } from '../ledger/run-events.js';
 import type { RunView, Spend, TaskView } from '../ledger/run-view.js';
 import { currentHalt } from '../ledger/view.js';
 import { type Callout, calloutsOf } from './callouts.js';

@@ -5,7 +5,7 @@ import { writeText } from '../../catalog/files.js';
 import type { Effect, StepEffect } from '../../engine/effects.js';
 import { type HandedGate, jobFile, writeJobRecord } from '../../github/job/job-files.js';
 import { variableDigests } from '../../github/job/step-secrets.js';
-import type { Pause } from '../../ledger/events.js';
+import type { Pause } from '../../ledger/run-events.js';
 import { quoteWord } from '../../pattern/shell.js';
 import { clampLine } from '../../prompt/bound.js';
 import type { Job } from './job.js';

@@ -1,6 +1,6 @@
 import { dispatch } from '../../github/workflow.js';
-import type { Pause } from '../../ledger/events.js';
 import { isGate } from '../../ledger/queries.js';
+import type { Pause } from '../../ledger/run-events.js';
 import type { RunView } from '../../ledger/run-view.js';
 import { currentHalt } from '../../ledger/view.js';
 import { counted } from '../../text/format.js';

@@ -1,8 +1,8 @@
 import type { StepResult } from '../../github/job/job-files.js';
 import type { PullRequest } from '../../github/publish/pull-request.js';
-import type { PauseReason } from '../../ledger/events.js';
 import { failedTasks } from '../../ledger/queries.js';
 import { changedNothing, whyNothingChanged } from '../../ledger/replies.js';
+import type { PauseReason } from '../../ledger/run-events.js';
 import type { RunView } from '../../ledger/run-view.js';
 import { currentHalt } from '../../ledger/view.js';
 import { clampLine } from '../../prompt/bound.js';

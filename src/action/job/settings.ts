@@ -1,5 +1,5 @@
-import type { RunSettings } from '../../ledger/events.js';
 import type { Budgets, JobMetadata } from '../../ledger/origin.js';
+import type { RunSettings } from '../../ledger/run-events.js';
 import type { RunView } from '../../ledger/run-view.js';
 import { currentHalt } from '../../ledger/view.js';
 import { ACTION_DEFAULTS, type Settings } from '../../options/settings.js';

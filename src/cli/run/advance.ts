@@ -1,5 +1,5 @@
-import type { RunSettings } from '../../ledger/events.js';
 import { isFromGitHub } from '../../ledger/queries.js';
+import type { RunSettings } from '../../ledger/run-events.js';
 import { openQuestion } from '../../ledger/view.js';
 import { Refusal } from '../../pattern/refusal.js';
 import { notice } from '../../report/terminal/lines.js';

@@ -1,4 +1,4 @@
-import type { Question } from '../../ledger/events.js';
+import type { Question } from '../../ledger/run-events.js';
 import { listed } from '../../pattern/spelling.js';
 import { oneLine } from '../../report/terminal/style.js';
 import type { RunStorage } from '../../run/store/storage.js';

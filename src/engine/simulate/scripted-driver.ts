@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Produced, StepEnded, TaskFile, ThreadReport } from '../../ledger/events.js';
+import type { Produced, StepEnded, TaskFile, ThreadReport } from '../../ledger/thread-events.js';
 import { stepsOf } from '../../pattern/graph.js';
 import type { Program } from '../../pattern/program.js';
 import { referencesIn } from '../../pattern/reference.js';

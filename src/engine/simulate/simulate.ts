@@ -1,5 +1,5 @@
-import type { Started } from '../../ledger/events.js';
 import { LEDGER_FORMAT } from '../../ledger/format.js';
+import type { Started } from '../../ledger/run-events.js';
 import { DEFAULT_SETTINGS } from '../../options/settings.js';
 import type { Program } from '../../pattern/program.js';
 import { ABOUT_PROMPT } from '../../pattern/stage.js';

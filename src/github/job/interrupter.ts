@@ -1,5 +1,5 @@
 import type { Effect } from '../../engine/effects.js';
-import type { Pause } from '../../ledger/events.js';
+import type { Pause } from '../../ledger/run-events.js';
 import type { RunView } from '../../ledger/run-view.js';
 import { LONGEST_TIMER_MS } from '../../process/launch.js';
 import type { JobRecord } from './job-files.js';

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { pushLargeFiles } from '../../git/lfs.js';
 import { persistently, RemoteError } from '../../git/remote-error.js';
 import type { Remote } from '../../git/remote.js';
-import type { Pause } from '../../ledger/events.js';
+import type { Pause } from '../../ledger/run-events.js';
 import type { Incoming } from '../../run/execute/host.js';
 import type { Run } from '../../run/run.js';
 import { homeRef, homeTipNeededBy, outdatedPause } from './outdated-workflows.js';

@@ -1,6 +1,6 @@
 import type { Remote } from '../../git/remote.js';
 import { idOfPath } from '../../git/trees.js';
-import type { Pause } from '../../ledger/events.js';
+import type { Pause } from '../../ledger/run-events.js';
 import type { RunView } from '../../ledger/run-view.js';
 
 const WORKFLOWS = '.github/workflows';

@@ -1,5 +1,5 @@
 import type { RemoteError } from '../../git/remote-error.js';
-import type { Pause } from '../../ledger/events.js';
+import type { Pause } from '../../ledger/run-events.js';
 import { Refusal } from '../../pattern/refusal.js';
 
 const ADVICE: readonly [RegExp, string][] = [

@@ -1,5 +1,5 @@
 import type { Remote } from '../../git/remote.js';
-import type { Pause } from '../../ledger/events.js';
+import type { Pause } from '../../ledger/run-events.js';
 
 /** Follows the run's branch on the server, where people can push to it, rewrite it or delete it. */
 export class RemoteBranch {

@@ -1,7 +1,7 @@
 import { persistently, RemoteError } from '../../git/remote-error.js';
 import type { Remote } from '../../git/remote.js';
-import type { Pause } from '../../ledger/events.js';
 import { ciOwed } from '../../ledger/queries.js';
+import type { Pause } from '../../ledger/run-events.js';
 import type { RunView } from '../../ledger/run-view.js';
 import { Refusal } from '../../pattern/refusal.js';
 import type { Host, Incoming } from '../../run/execute/host.js';

@@ -2,7 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { signatureOf } from '../../git/file-stats.js';
 import type { Change } from '../../git/workspace.js';
-import type { LeftOut, StepEnded, StepInterrupted, StepStarted } from '../../ledger/events.js';
+import type { LeftOut, StepEnded, StepInterrupted, StepStarted } from '../../ledger/thread-events.js';
 import { Capture } from '../../process/capture.js';
 import { Lookup } from '../files/lookup.js';
 import type { ChildEffect, Watch } from '../integrity/guard.js';

@@ -1,15 +1,10 @@
 import type { SessionResult } from '../../agent/agent.js';
 import { type AgentForStage, DECORATION_STAGE } from '../../agent/choose.js';
 import type { Address } from '../../engine/effects.js';
-import type { Decorated } from '../../ledger/events.js';
+import type { Decorated } from '../../ledger/run-events.js';
 import { Lookup } from '../files/lookup.js';
-import type { Guard } from '../integrity/guard.js';
-import type { Instructions } from '../integrity/instructions.js';
-import type { Run } from '../run.js';
-import type { Worktrees } from '../worktree/worktrees.js';
 import { leftUsd } from './budget.js';
-import type { Children } from './children.js';
-import type { Host } from './host.js';
+import type { SessionContext } from './session-context.js';
 
 export interface Decoration<T> {
   /** The prompt's id. */
@@ -20,16 +15,6 @@ export interface Decoration<T> {
   readonly record?: (value: T) => Omit<Decorated, 'type'>;
 }
 
-interface DecoratorContext {
-  readonly run: Run;
-  readonly host: Host;
-  readonly children: Children;
-  readonly worktrees: Worktrees;
-  readonly guard: Guard;
-  readonly instructions: Instructions;
-  agents(): AgentForStage;
-}
-
 const TIME_LIMIT_MS = 45_000;
 /** After this many in a row, the mechanical texts serve for the rest of the process. */
 const MOST_FAILURES = 3;
@@ -38,7 +23,7 @@ const MOST_FAILURES = 3;
 export class Decorator {
   #failures = 0;
 
-  constructor(private readonly driver: DecoratorContext) {}
+  constructor(private readonly driver: SessionContext) {}
 
   get isOn(): boolean {
     const { run, host } = this.driver;
@@ -74,7 +59,7 @@ export class Decorator {
 }
 
 export function oneShot(
-  { run, host, children, instructions }: Pick<DecoratorContext, 'run' | 'host' | 'children' | 'instructions'>,
+  { run, host, children, instructions }: Pick<SessionContext, 'run' | 'host' | 'children' | 'instructions'>,
   { agent, model }: ReturnType<AgentForStage>,
   { id, prompt, cwd, signal }: { id: string; prompt: string; cwd: string; signal: AbortSignal },
 ): Promise<SessionResult> {
@@ -102,7 +87,7 @@ export function oneShot(
 }
 
 /** A process that starts no session may have no agent, and is then not refused for the want of a nicer text. */
-function cheapAgent(driver: DecoratorContext): ReturnType<AgentForStage> | undefined {
+function cheapAgent(driver: SessionContext): ReturnType<AgentForStage> | undefined {
   try {
     return driver.agents()(DECORATION_STAGE);
   } catch {

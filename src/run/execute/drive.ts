@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { type AgentForStage, chooseAgents } from '../../agent/choose.js';
 import { unpricedModels } from '../../agent/unpriced.js';
-import type { Pause } from '../../ledger/events.js';
+import type { Pause } from '../../ledger/run-events.js';
 import { needsAgent } from '../../pattern/graph.js';
 import { Refusal } from '../../pattern/refusal.js';
 import { Guard } from '../integrity/guard.js';

@@ -1,28 +1,17 @@
-import type { AgentForStage } from '../../agent/choose.js';
 import type { Address } from '../../engine/effects.js';
-import type { ThreadReport } from '../../ledger/events.js';
-import type { Guard } from '../integrity/guard.js';
-import type { Instructions } from '../integrity/instructions.js';
+import type { ThreadReport } from '../../ledger/thread-events.js';
 import type { PlanWatch } from '../integrity/plan-watch.js';
 import type { Run } from '../run.js';
-import type { Worktrees } from '../worktree/worktrees.js';
-import type { Children } from './children.js';
 import type { Decorator } from './decorator.js';
 import type { GateResults } from './gate-results.js';
 import type { GateTraffic } from './gate-traffic.js';
-import type { Host } from './host.js';
 import type { MonthlySpend } from './monthly-spend.js';
 import type { Services } from './services.js';
+import type { SessionContext } from './session-context.js';
 import type { Steering } from './steering.js';
 
 /** What performing an effect has to work with. */
-export interface Driver {
-  readonly run: Run;
-  readonly host: Host;
-  readonly children: Children;
-  readonly worktrees: Worktrees;
-  readonly guard: Guard;
-  readonly instructions: Instructions;
+export interface Driver extends SessionContext {
   readonly plans: PlanWatch;
   readonly gateResults: GateResults;
   readonly gateTraffic: GateTraffic;
@@ -30,8 +19,6 @@ export interface Driver {
   readonly decorator: Decorator;
   readonly monthlySpend: MonthlySpend;
   readonly steering: Steering;
-  /** Chosen when first needed, since a pattern without agent steps needs none. */
-  agents(): AgentForStage;
 }
 
 /** Appends what came of an effect. */

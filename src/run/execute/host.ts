@@ -1,7 +1,7 @@
 import type { Effect } from '../../engine/effects.js';
 import type { Remote } from '../../git/remote.js';
-import type { Pause, RunSettings } from '../../ledger/events.js';
 import type { JobMetadata } from '../../ledger/origin.js';
+import type { Pause, RunSettings } from '../../ledger/run-events.js';
 import type { RunView } from '../../ledger/run-view.js';
 import type { Environment } from '../../process/child.js';
 

@@ -1,5 +1,5 @@
 import type { Effect } from '../../engine/effects.js';
-import type { Pause } from '../../ledger/events.js';
+import type { Pause } from '../../ledger/run-events.js';
 import type { Host } from './host.js';
 
 /** The effect was given up because its signal fired. Whoever fired it knows why. */

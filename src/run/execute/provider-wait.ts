@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ProviderFault } from '../../agent/agent.js';
 import type { AgentEffect } from '../../engine/effects.js';
-import type { Pause } from '../../ledger/events.js';
+import type { Pause } from '../../ledger/run-events.js';
 import type { StepView } from '../../ledger/run-view.js';
 import { formatDuration, formatTime } from '../../text/format.js';
 import { attemptsAt } from './cut-short.js';

@@ -2,7 +2,7 @@ import { type Effect, isStep } from '../../engine/effects.js';
 import { pendingEffects } from '../../engine/engine.js';
 import { MAIN_THREAD } from '../../engine/state.js';
 import { isWithin } from '../../engine/stopping.js';
-import type { Pause } from '../../ledger/events.js';
+import type { Pause } from '../../ledger/run-events.js';
 import { takeNotesHere } from '../lifecycle/notes.js';
 import { takeHaltRequest } from '../lifecycle/operator.js';
 import { ExternalCommits } from '../worktree/external-commits.js';

@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { writeText } from '../../catalog/files.js';
 import { signatureOf, statsOf } from '../../git/file-stats.js';
-import type { PlanChange } from '../../ledger/events.js';
+import type { PlanChange } from '../../ledger/thread-events.js';
 import { bound } from '../../prompt/bound.js';
 import type { Lookup } from '../files/lookup.js';
 import { taskFilesIn } from '../files/task-list.js';

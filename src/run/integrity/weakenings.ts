@@ -1,6 +1,6 @@
 import { writeDiff } from '../../git/diff.js';
 import type { Workspace } from '../../git/workspace.js';
-import type { Weakening } from '../../ledger/events.js';
+import type { Weakening } from '../../ledger/thread-events.js';
 import { readEnds } from '../files/read-ends.js';
 import { ABOUT_CHECKS, CONFIGURATION, MANIFEST, TEST_FILE } from './file-kinds.js';
 

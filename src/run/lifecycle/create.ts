@@ -1,9 +1,9 @@
 import { chmodSync, cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { filesUnder, writeText } from '../../catalog/files.js';
-import type { PlanSource, RunSettings, Started } from '../../ledger/events.js';
 import { LEDGER_FORMAT } from '../../ledger/format.js';
 import type { Origin } from '../../ledger/origin.js';
+import type { PlanSource, RunSettings, Started } from '../../ledger/run-events.js';
 import { Refusal } from '../../pattern/refusal.js';
 import { within } from '../files/lookup.js';
 import { findList } from '../plan/own-list.js';

@@ -1,4 +1,4 @@
-import type { Started } from '../../ledger/events.js';
+import type { Started } from '../../ledger/run-events.js';
 import { openQuestion } from '../../ledger/view.js';
 import { entryParameters } from '../../pattern/graph.js';
 import { Refusal } from '../../pattern/refusal.js';

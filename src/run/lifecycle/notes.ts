@@ -6,7 +6,7 @@ import { writeText } from '../../catalog/files.js';
 import { messageOfCommit } from '../../git/history.js';
 import type { Remote } from '../../git/remote.js';
 import { emptyTree } from '../../git/trees.js';
-import type { Noted } from '../../ledger/events.js';
+import type { Noted } from '../../ledger/run-events.js';
 import { Refusal } from '../../pattern/refusal.js';
 import { OPERATOR_NOTE_CHARS } from '../../prompt/preamble.js';
 import type { Run } from '../run.js';

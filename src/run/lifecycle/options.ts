@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { readConfig } from '../../catalog/config.js';
-import type { RunSettings } from '../../ledger/events.js';
+import type { RunSettings } from '../../ledger/run-events.js';
 import type { RunView } from '../../ledger/run-view.js';
 import { DEFAULT_SETTINGS, type Settings } from '../../options/settings.js';
 import { OPTION_ROWS } from '../../options/table.js';

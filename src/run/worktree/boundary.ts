@@ -3,7 +3,7 @@ import { commitMessage } from '../../git/commit-message.js';
 import { writeDiff } from '../../git/diff.js';
 import { screen } from '../../git/screen.js';
 import type { Change } from '../../git/workspace.js';
-import type { StepEnded } from '../../ledger/events.js';
+import type { StepEnded } from '../../ledger/thread-events.js';
 import type { Driver } from '../execute/driver.js';
 import { readEnds } from '../files/read-ends.js';
 import type { ChildEffect } from '../integrity/guard.js';

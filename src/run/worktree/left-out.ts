@@ -4,7 +4,7 @@ import { isReadable, statsOf } from '../../git/file-stats.js';
 import type { Rejected } from '../../git/screen.js';
 import { moveTree } from '../../git/stale-files.js';
 import type { Workspace } from '../../git/workspace.js';
-import type { LeftOut } from '../../ledger/events.js';
+import type { LeftOut } from '../../ledger/thread-events.js';
 import type { Run } from '../run.js';
 import { UNSHARED } from '../store/layout.js';
 import type { ThreadWorktree } from './thread-worktree.js';

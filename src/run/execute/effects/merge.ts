@@ -3,7 +3,7 @@ import { commitMessage } from '../../../git/commit-message.js';
 import { writeDiff } from '../../../git/diff.js';
 import { mergeBase } from '../../../git/history.js';
 import { changedByBoth, type Merged, mergeTrees, residueOf } from '../../../git/merge.js';
-import type { MergeDerived, OwedGate } from '../../../ledger/events.js';
+import type { MergeDerived, OwedGate } from '../../../ledger/thread-events.js';
 import { Lookup } from '../../files/lookup.js';
 import { readEnds } from '../../files/read-ends.js';
 import { planProof } from '../../integrity/proof.js';

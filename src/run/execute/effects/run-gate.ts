@@ -1,5 +1,5 @@
 import type { GateEffect } from '../../../engine/effects.js';
-import type { StepStarted } from '../../../ledger/events.js';
+import type { StepStarted } from '../../../ledger/thread-events.js';
 import { type ChildEnding, isSuccess } from '../../../process/child.js';
 import { describeEnding } from '../../../process/launch.js';
 import type { ThreadWorktree } from '../../worktree/thread-worktree.js';

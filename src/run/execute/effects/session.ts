@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { SessionResult } from '../../../agent/agent.js';
 import { writeText } from '../../../catalog/files.js';
 import type { AgentEffect } from '../../../engine/effects.js';
-import type { StepEnded } from '../../../ledger/events.js';
+import type { StepEnded } from '../../../ledger/thread-events.js';
 import { bound } from '../../../prompt/bound.js';
 import { renderBriefing } from '../../../prompt/render.js';
 import { briefingFor } from '../../briefing/briefing.js';

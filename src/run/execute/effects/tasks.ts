@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, statSync } from 'node:fs';
 import { basename, join, parse, posix } from 'node:path';
 import type { Address, NextTask, OpenBranches } from '../../../engine/effects.js';
-import type { TaskFile, TaskStarted } from '../../../ledger/events.js';
 import type { RunView } from '../../../ledger/run-view.js';
+import type { TaskFile, TaskStarted } from '../../../ledger/thread-events.js';
 import { Refusal } from '../../../pattern/refusal.js';
 import { leadingScript } from '../../../pattern/shell.js';
 import { readTaskFile } from '../../../pattern/task-file.js';
